@@ -45,8 +45,6 @@ def variants(family, X, y):
 def compare(glmnet, folder, X, y, family, options):
     "How far apart the coefficients, the linear predictors and the two default values of λmax are."
     options = {"family": family, "l1_ratio": 1.0, "standardize": True} | options
-    if family == "gaussian" and options["l1_ratio"] < 1:
-        y = y / y.std()  # glmnet divides its ridge term by this
     ours = glm_path(X, y, n_lambdas=30, lambda_min_ratio=0.01, tol=1e-10, **options)
     glmnet.run(write_task(folder / "grid", X, y, **options), 1e-16, 60)
     glmnet.run(write_task(folder / "fit", X, y, lambdas=ours.lambdas, **options), 1e-18, 30)

@@ -1,7 +1,5 @@
 # Serve glmnet fits: read "folder tolerance cap job" lines, write coefs.bin there, and answer with the seconds taken.
 suppressMessages(library(glmnet))
-glmnet.control(fdev = 0, devmax = 1, maxit = 1e8)
-
 fit <- function(folder, tolerance, job) {
   read <- function(name) {
     file <- file.path(folder, paste0(name, ".bin"))
@@ -19,14 +17,20 @@ fit <- function(folder, tolerance, job) {
     nlambda = 5, lambda.min.ratio = 0.5,  # without lambdas, only the top of the grid is wanted
     foldid = if (job == "cv") rep_len(1:5, shape[1]), control = list(thresh = tolerance)
   ))
-  name <- if (job == "cv") "cv.glmnet" else "glmnet"
+  glmnet.control(factory = TRUE)
+  if (job == "defaults") {  # cv.glmnet as a user would call it; its coefficients at lambda.min are wanted
+    set.seed(0)
+    arguments <- arguments[c("x", "y", "family", "alpha")]
+  } else glmnet.control(fdev = 0, devmax = 1, maxit = 1e8)
+  name <- if (job == "path") "glmnet" else "cv.glmnet"
   call <- as.call(c(as.name(name), sapply(names(arguments), as.name)))  # by name, so that R never deparses the data
   invisible(gc())
   start <- Sys.time()
   model <- suppressWarnings(eval(call, arguments))
   seconds <- as.numeric(Sys.time() - start, units = "secs")
-  if (job == "path") {
-    coefs <- if (task$family == "multinomial") do.call(rbind, coef(model)) else coef(model)
+  if (job != "cv") {
+    coefs <- if (job == "path") coef(model) else coef(model, s = "lambda.min")
+    if (task$family == "multinomial") coefs <- do.call(rbind, coefs)
     writeBin(as.vector(as.matrix(coefs)), file.path(folder, "coefs.bin"))
     writeBin(model$lambda, file.path(folder, "grid.bin"))
   }

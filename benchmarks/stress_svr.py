@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from svr_problems import check_certificates, check_invariances, seeded_problem  # noqa: E402
+from svr_problems import check_certificates, check_invariances, heavy_tailed_problem, seeded_problem  # noqa: E402
 
 
 def check(seed: int) -> tuple[int, float, str | None]:
@@ -20,6 +20,8 @@ def check(seed: int) -> tuple[int, float, str | None]:
     try:
         check_certificates(problem)
         check_invariances(problem)
+        if seed % 4 == 0:
+            check_certificates(heavy_tailed_problem(seed))
     except Exception as error:
         failure = f"{type(error).__name__}: {' '.join(str(error).split())[:150]}"
     return seed, time.process_time() - start, failure

@@ -26,10 +26,10 @@ seconds = perf_counter() - start
 choice = path.validate(X_val, y_val)
 test_error = np.sqrt(np.mean((choice.best.predict(X_test) - y_test) ** 2))
 print(f"data               concrete strength, {len(y_train)} training rows, RBF kernel")
-print(f"knots              {len(path.lambdas):,}, from λ = {path.lambdas[0]:.3g} to {path.lambdas[-1]:.3g}")
+print(f"knots              {len(path.lambdas):,}, from lambda = {path.lambdas[0]:.3g} to {path.lambdas[-1]:.3g}")
 print(f"time               {seconds:.3f} s")
 print(f"worst duality gap  {max(path.at(lam).duality_gap for lam in path.lambdas):.1e}, recomputed at every knot")
-print(f"chosen λ           {choice.best.lam:.3g}, on {len(y_val)} validation rows")
+print(f"chosen lambda      {choice.best.lam:.3g}, on {len(y_val)} validation rows")
 print(f"held-out error     {test_error:.2f} MPa (RMS) on {len(y_test)} more rows; their spread is {y_test.std():.2f}")
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")

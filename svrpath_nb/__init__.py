@@ -6,7 +6,8 @@ from svrpath_nb.cd.glm import GLMPath, glm_path
 from svrpath_nb.cd.losses import HuberLoss, LogisticLoss, MultinomialLoss, PoissonLoss, SquaredEpsilonLoss, SquaredLoss
 from svrpath_nb.cd.penalties import MCP, SCAD, ElasticNet, NormL1, ZeroFunction
 from svrpath_nb.cd.solve import Result, SolutionPath, lambda_max, solve, solve_path
-from svrpath_nb.core.storage import load
+from svrpath_nb.core import migration as _migration, storage as _storage
+from svrpath_nb.core.storage import load, restore as _restore
 from svrpath_nb.estimators.sparse import SparseClassifier, SparseRegressor
 from svrpath_nb.estimators.sparse_cv import SparseClassifierCV, SparseRegressorCV
 from svrpath_nb.estimators.svr import PathSVR
@@ -20,6 +21,10 @@ from svrpath_nb.svr.functions import epspath, quantile_path, solve_svr, svrpath
 from svrpath_nb.svr.path import SVRPath
 from svrpath_nb.svr.selection import Selection
 from svrpath_nb.svr.solution import SVRSolution
+
+# Every pickle names this one function, at an address that will not change.
+_restore.__module__, _restore.__qualname__ = __name__, "_restore"
+_migration.fill_old_addresses(_storage.KINDS)
 
 __all__ = [
     "svrpath", "epspath", "quantile_path", "solve_svr", "SVRPath", "SVRSolution", "Selection", "PathSVR", "PathSVRCV",

@@ -20,7 +20,8 @@ def row_slopes(family, eta, y, delta=1.0, epsilon=0.1):
     return eta - y
 
 
-def violations(x, gradient, lam, penalty="l1", l1_ratio=1.0, gamma=None, weights=1.0, lower=-np.inf, upper=np.inf):
+def violations(x, gradient, lam, penalty="l1", l1_ratio=1.0, gamma=None, weights=1.0, lower=-np.inf, upper=np.inf,
+               y_scale=1.0):
     "For each coordinate, the steepest rate at which a move to the left or right lowers the objective."
     excluded = np.isinf(weights)
     weights = np.where(excluded, 1.0, weights)
@@ -31,7 +32,7 @@ def violations(x, gradient, lam, penalty="l1", l1_ratio=1.0, gamma=None, weights
         slope = np.clip(((gamma or 3.7) * level - size) / ((gamma or 3.7) - 1), 0, level)
     else:
         slope = level + 0 * size
-    smooth = gradient + lam * (1 - l1_ratio) * weights * x
+    smooth = gradient + lam * (1 - l1_ratio) * weights * x / y_scale
     right = np.where(x >= upper, 0, -smooth - np.where(x >= 0, slope, -slope))
     left = np.where(x <= lower, 0, smooth + np.where(x > 0, slope, -slope))
     outside = (x < lower) | (x > upper) | (excluded & (x != 0))
@@ -58,6 +59,10 @@ def path_violations(X, y, lambdas, intercepts, coefs, family="gaussian", *, stan
     factors = np.ones(p) if penalty_weights is None else np.asarray(penalty_weights, float)
     factors = factors / (np.where(np.isinf(factors), 1, factors).mean() or 1)
     lower, upper = -np.inf if lower is None else lower, np.inf if upper is None else upper
+    if standardize and family in ("gaussian", "huber", "squared_epsilon"):
+        target = np.asarray(y - (0 if offset is None else offset), float)[w > 0]
+        target = target - target[0] - (target - target[0]) @ w[w > 0] if fit_intercept else target
+        penalty["y_scale"] = np.sqrt(target**2 @ w[w > 0]) or 1.0
     worst = []
     for lam, intercept, coef in zip(lambdas, intercepts, coefs, strict=True):
         eta = X @ coef.T + intercept + (0 if offset is None else offset)

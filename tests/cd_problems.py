@@ -42,7 +42,7 @@ def response(random, rng, X, family):
     return random.choice([signal, signal.round(), np.ones(n)])
 
 
-def draw(random, large=False):
+def draw(random, large=False, heavy=False):
     "X, y and the options of `glm_path`."
     rng = np.random.default_rng(random.randint(0, 2**32))
     n, p, family = random.randint(3, 30), random.randint(1, 25), random.choice(FAMILIES)
@@ -50,6 +50,8 @@ def draw(random, large=False):
     if large:  # wide and sparse enough for the solver that keeps no Hessian
         n, p = random.randint(130, 200), 1001
         X = columns(random, rng, n, p) * (rng.random((n, p)) < 0.012)
+    if heavy:
+        X = X * rng.lognormal(0, 1.5, X.shape)
     y, weights = response(random, rng, X, family), np.r_[1, 2, 1, rng.integers(0, 4, n - 3)]
     if family == "multinomial":
         weights[y == 3] += 1
@@ -67,9 +69,9 @@ def draw(random, large=False):
     return X, y, options
 
 
-def path_is_optimal(random):
+def path_is_optimal(random, heavy=False):
     "Every point of a path meets its optimality conditions to 1e-4 of λ, or to rounding error."
-    X, y, options = draw(random, large := random.randint(0, 30) == 30)
+    X, y, options = draw(random, large := random.randint(0, 30) == 30, heavy)
     options |= {"standardize": random.choice([True, False]), "fit_intercept": random.choice([True, True, False])}
     with warnings.catch_warnings(action="error"):
         warnings.filterwarnings("ignore", ".*no finite optimum")  # unpenalised columns may separate the classes
@@ -114,4 +116,8 @@ def solve_is_optimal(random):
     assert worst <= 1e-7 * (1 + abs(X).max()) * (3 + abs(y).max()), worst
 
 
-PROPERTIES = [path_is_optimal, solve_is_optimal]
+def heavy_tailed_path_is_optimal(random):
+    path_is_optimal(random, heavy=True)
+
+
+PROPERTIES = [path_is_optimal, solve_is_optimal, heavy_tailed_path_is_optimal]

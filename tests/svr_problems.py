@@ -53,6 +53,17 @@ def seeded_problem(seed):
     return degenerate_problem(lambda options: options[rng.integers(len(options))], sizes)
 
 
+def heavy_tailed_problem(seed):
+    """Standardised columns with a few huge values, whose kernel values and rounding errors dwarf the others'."""
+    rng = np.random.default_rng(seed)
+    u = rng.normal(size=(rng.choice([20, 60, 300]), rng.integers(1, 4)))
+    X = [np.exp(1.5 * u), u / rng.normal(size=u.shape), np.floor(np.exp(1.5 * u))][seed % 3]
+    y = u[:, 0] + 0.3 * rng.normal(size=len(u))
+    kernel = KERNELS[rng.choice([0, 0, 0, 1, 2])]
+    y, epsilon = y.round(rng.choice([0, 1, 15])), rng.choice([0.1, 0.0, 0.5])
+    return Problem((X - X.mean(axis=0)) / X.std(axis=0), y, np.ones(len(y)), epsilon, 1.0, 0.25, kernel)
+
+
 def trace(function, X, y, parameter, **options):
     """Trace a path; any warning but the one about a wide tube is a failure."""
     with warnings.catch_warnings():

@@ -67,8 +67,9 @@ def test_folds_are_standardised_and_scored_on_their_own_rows():
 def test_the_default_error_of_a_classifier_is_twice_the_log_loss(classes):
     X, y = load_iris(return_X_y=True)
     labels = np.array(["x", "y", "z"])[np.maximum(y, 3 - classes)]
-    default = SparseClassifierCV(n_lambdas=6).fit(sparse.csr_array(X), labels)
-    scored = SparseClassifierCV(n_lambdas=6, scoring="neg_log_loss").fit(X, labels)
+    grid = {"n_lambdas": 6, "lambda_min_ratio": 1e-3}  # below that, log_loss clips a probability
+    default = SparseClassifierCV(**grid).fit(sparse.csr_array(X), labels)
+    scored = SparseClassifierCV(**grid, scoring="neg_log_loss").fit(X, labels)
     assert_allclose(default.cv_results_["mean_error"], 2 * scored.cv_results_["mean_error"], rtol=1e-3)
     assert log_loss(labels, default.predict_proba(X)) < 0.3
 
@@ -77,13 +78,13 @@ def test_a_class_that_one_fold_never_sees():
     X, y = load_iris(return_X_y=True)
     y[0] = 3
     model = SparseClassifierCV(cv=KFold(3, shuffle=True, random_state=0)).fit(X, y, offset=np.zeros((150, 4)))
-    assert np.isfinite(model.cv_results_["mean_error"]).all() and model.score(X, y) > 0.9
+    assert np.isfinite(model.cv_results_["mean_error"]).all() and model.score(X, y, offset=np.zeros((150, 4))) > 0.9
 
 
 @pytest.mark.parametrize("estimator, target, weights, message", [
     (SparseClassifierCV(cv=KFold(2)), np.arange(10) > 6, None, "Fold 1 has only one class"),
-    (SparseRegressorCV(cv=2), np.arange(10), np.arange(10) < 5, "Fold 0 has no training row"),
-    (SparseRegressorCV(cv=2, family="poisson"), np.arange(10) < 3, None, "Fold 0 cannot be fitted: y is zero"),
+    (SparseRegressorCV(cv=KFold(2)), np.arange(10), np.arange(10) < 5, "Fold 0 has no training row"),
+    (SparseRegressorCV(cv=KFold(2), family="poisson"), np.arange(10) < 3, None, "Fold 0 cannot be fitted: y is zero"),
 ])
 def test_a_bad_fold_is_named(estimator, target, weights, message):
     with pytest.raises(ValueError, match=message):
@@ -100,7 +101,7 @@ def test_a_bad_parameter_is_named(name, bad):
 
 
 def test_pickling():
-    model = SparseClassifierCV(n_lambdas=5).fit(X, y > 140)
+    model = SparseClassifierCV(n_lambdas=5, keep_data=True).fit(X, y > 140)
     restored = pickle.loads(pickle.dumps(model))
     assert_array_equal(restored.predict_proba(X), model.predict_proba(X))
     assert_array_equal(restored.path_.predict(X, 0.0123), model.path_.predict(X, 0.0123))

@@ -417,7 +417,7 @@ def test_a_long_fit_shows_progress_and_can_be_interrupted(progress, capsys):
 
 SAVED = {
     "glm_path": lambda: sv.glm_path(sparse.csr_array(X * (X > 1)), np.array(list("xyz"))[Y["multinomial"]],
-                                    "multinomial", n_lambdas=3, upper=0.5),
+                                    "multinomial", n_lambdas=3, upper=0.5, keep_data=True),
     "solution_path": lambda: sv.solve_path(sv.SquaredLoss(X, y), sv.MCP(), n_lambdas=3),
 }
 

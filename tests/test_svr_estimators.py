@@ -90,7 +90,7 @@ def test_precomputed_kernels_are_split_both_ways(scoring):
 def test_a_fold_without_weight_is_named():
     X, y = real_data("faithful")
     with pytest.raises(ValueError, match="Fold 1"):
-        PathSVRCV(cv=4).fit(X, y, sample_weight=np.repeat([1, 0, 1, 1], 68))
+        PathSVRCV(cv=KFold(4)).fit(X, y, sample_weight=np.repeat([1, 0, 1, 1], 68))
 
 
 @pytest.fixture(params=["threading", "loky", "dask"])
@@ -110,7 +110,7 @@ def test_parallel_results_and_warnings_match_serial_ones(backend):
     with joblib.parallel_config(backend=backend):
         parallel = PathSVRCV(n_jobs=2, **options).fit(X, y)
         with pytest.warns(ConvergenceWarning, match="still falling"):
-            PathSVRCV(gamma=1e-9, n_jobs=2, cv=FOLDS).fit(X[:60], y[:60])
+            PathSVRCV(gamma=1e-14, n_jobs=2, cv=FOLDS).fit(X[:60], y[:60])
     assert_allclose(parallel.cv_results_["mean_error"], serial.cv_results_["mean_error"], rtol=1e-9)
     assert_allclose(parallel.predict(X), serial.predict(X), atol=1e-7)
 
@@ -120,7 +120,7 @@ def test_parallel_results_and_warnings_match_serial_ones(backend):
 def test_a_minimum_where_float64_runs_out_is_reported(options):
     X, y = real_data("Auto")
     with pytest.warns(ConvergenceWarning, match="still falling"):
-        PathSVRCV(gamma=1e-9, cv=FOLDS, **options).fit(X[:60], y[:60])
+        PathSVRCV(gamma=1e-14, cv=FOLDS, **options).fit(X[:60], y[:60])
 
 
 def test_threads_do_not_disturb_each_other():

@@ -128,7 +128,7 @@ def test_a_feature_lost_in_rounding_is_not_taken_for_the_end(options):
     lopsided = X[:, ::-1] * [1e10, 1]
     with pytest.warns(ConvergenceWarning, match="ill-conditioned"):
         svrpath(lopsided, y, lambda_min=1.0, **options)
-    with pytest.raises(ValueError, match="float64 cannot"):
+    with pytest.raises(ValueError, match="float64 cannot"), pytest.warns(ConvergenceWarning, match="Scale the columns"):
         svrpath(lopsided, y, **options).at(1.0)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from svr_problems import check_certificates, check_invariances, degenerate_problem, seeded_problem
+from svr_problems import check_certificates, check_invariances, degenerate_problem, heavy_tailed_problem, seeded_problem
 
 from svrpath_nb import epspath
 
@@ -46,6 +46,11 @@ HARD_SEEDS = {
 def test_hard_problems(seed):
     check_certificates(seeded_problem(seed))
     check_invariances(seeded_problem(seed))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_heavy_tailed_columns(seed):
+    check_certificates(heavy_tailed_problem(seed))
 
 
 def test_dependent_points_do_not_pile_up_in_the_elbow():

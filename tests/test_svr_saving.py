@@ -57,13 +57,13 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
 def test_damaged_and_newer_files(tmp_path):
     svrpath(x, y).save(file := tmp_path / "path.npz")
     whole, fields = file.read_bytes(), dict(np.load(file))
-    at = whole.index(fields["state_t"].tobytes())
+    at = whole.index(fields["record.t"].tobytes())
     for damaged in b"", b"text", whole[: len(whole) // 2], whole[:at] + b"\xff" * 8 + whole[at + 8 :]:
         file.write_bytes(damaged)
         with pytest.raises(ValueError, match="damaged"):
             load(file)
-    np.savez(file, **fields | {"header": json.dumps({"format": 2})})
-    with pytest.raises(ValueError, match="format 2.*upgrade"):
+    np.savez(file, **fields | {"header": json.dumps({"format": 3})})
+    with pytest.raises(ValueError, match="format 3.*upgrade"):
         load(file)
 
 

@@ -9,7 +9,7 @@ __all__ = ['is_built_in', 'is_compilable', 'twin']
 import dis
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from inspect import getmembers, isfunction
 from itertools import count
@@ -36,10 +36,14 @@ def _teach(name: str) -> None:
         return lambda owner, *args: method(owner, *args)
 
 # %% ../../nbs/cd/20_compiling.ipynb #25b0bb00
+def _is_users(module: Any) -> bool:
+    "Is this the name of a module outside the libraries that we know?"
+    return str(module).partition(".")[0] not in sys.stdlib_module_names | {"numpy", "scipy", "numba", "svrpath_nb"}
+
+# %% ../../nbs/cd/20_compiling.ipynb #58524669
 def _is_helper(thing: Any) -> bool:
     "Is `thing` a plain function of the user's?"
-    libraries = sys.stdlib_module_names | {"numpy", "scipy", "numba", "svrpath_nb"}
-    return isfunction(thing) and str(thing.__module__).partition(".")[0] not in libraries
+    return isfunction(thing) and _is_users(thing.__module__)
 
 # %% ../../nbs/cd/20_compiling.ipynb #12b24853
 @cache
@@ -87,16 +91,29 @@ def _with_compiled_helpers(function: Any, callers: tuple = ()) -> Any:
     return FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
 
 # %% ../../nbs/cd/20_compiling.ipynb #7cad11e2
-def _frozen_by(function: Any, seen: set) -> Iterator[Any]:
-    "Everything whose change calls for compiling `function` again."
-    seen.add(function)
-    for thing in function, *_globals_used(function).values(), *(c.cell_contents for c in function.__closure__ or ()):
-        if _is_helper(thing) and thing not in seen:
-            yield from _frozen_by(thing, seen)
-        elif isinstance(thing, np.ndarray):
-            yield thing.shape, hash(thing.tobytes())
-        else:
-            yield repr(thing) if isinstance(thing, tuple) or type(thing).__hash__ is None else thing
+@cache
+def _mentioned(code: CodeType) -> frozenset[str]:
+    "The names of the globals and attributes that `code` uses, in its inner functions too."
+    return frozenset(code.co_names).union(*(_mentioned(each) for each in code.co_consts if isinstance(each, CodeType)))
+
+# %% ../../nbs/cd/20_compiling.ipynb #765d3d73
+def _frozen_by(thing: Any, seen: set, names: frozenset[str] = frozenset()) -> Iterator[Any]:
+    "Everything whose change calls for compiling again code that uses `thing`, and mentions the `names`."
+    parts: Iterable[Any] = ()
+    if _is_helper(thing) and thing not in seen:
+        seen.add(thing)
+        names, cells = _mentioned(thing.__code__), [cell.cell_contents for cell in thing.__closure__ or ()]
+        parts = *_globals_used(thing).values(), *cells, thing.__defaults__
+    elif isinstance(thing, ModuleType) and _is_users(thing.__name__) and (thing, names) not in seen:
+        seen.add((thing, names))
+        parts = [vars(thing)[name] for name in sorted(names & vars(thing).keys())]
+    elif isinstance(thing, tuple):
+        parts, thing = thing, (type(thing), len(thing))
+    elif isinstance(thing, np.ndarray):
+        thing = thing.shape, thing.dtype, hash(thing.tobytes())
+    yield repr(thing) if type(thing).__hash__ is None else (type(thing), thing)
+    for part in parts:
+        yield from _frozen_by(part, seen, names)
 
 # %% ../../nbs/cd/20_compiling.ipynb #e66a454a
 _serial_numbers = count()

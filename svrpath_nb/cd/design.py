@@ -13,14 +13,15 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from .columns import Columns, as_columns
-from ..core.inputs import Array, blaming, require_memory
+from ..core.inputs import Array, blaming, canonical, constant_columns, require_numbers
 from ..core.jit import loop
 
 # %% ../../nbs/cd/29_design.ipynb #afb1fc69
 def checked_matrix(X: Any) -> Any:
     "`X` as a numeric array or a sparse matrix, without a copy if possible. Its values are not yet checked."
+    require_numbers(X, "X")
     with blaming("X"):
-        X = check_array(X, accept_sparse=["csc", "csr"], ensure_2d=False, ensure_all_finite=False, input_name="X")
+        X = check_array(canonical(X), ["csc", "csr"], ensure_2d=False, ensure_all_finite=False, input_name="X")
         X = X.astype(float) if X.dtype.kind not in "biuf" else X
     return X.reshape(X.shape[0], 1) if X.ndim == 1 else X
 
@@ -28,7 +29,6 @@ def checked_matrix(X: Any) -> Any:
 def _dense_copy(X: Array, rows: Array, intercept: bool) -> Array:
     "Those `rows` of `X` in column order, then a column of ones if there is an `intercept`."
     n, p = len(rows), X.shape[1]
-    require_memory(8.0 * n * p, f"A standardised copy of X, with {n:,} rows and {p:,} columns,")
     Z = np.empty((n, p + intercept), order="F")
     Z[:, p:] = 1
     height = n if X.flags.f_contiguous and n == len(X) else 256
@@ -82,12 +82,25 @@ class Design(NamedTuple):
     centres: Array
     units: Array
 
-# %% ../../nbs/cd/29_design.ipynb #71a62c2b
+# %% ../../nbs/cd/29_design.ipynb #37747266
+def _flatten_constants(X: Any, rows: Array, design: Design, deviations: Array, intercept: bool) -> None:
+    "Make the columns of `design` that are constant in `X` exactly so."
+    Z, centres, units = design
+    full = np.flatnonzero(np.diff(Z.starts)[: len(units)] == Z.n)
+    sizes = np.zeros(len(units))
+    sizes[full] = centres[full] + Z.values[Z.starts[full]] * units[full]
+    for j in np.flatnonzero(constant_columns(X, rows, sizes, deviations) & (deviations > 0)):
+        Z.values[Z.starts[j] : Z.starts[j + 1]], units[j] = 0.0 if intercept else sizes[j], 1.0
+
+# %% ../../nbs/cd/29_design.ipynb #208b7936
 def make_design(X: Any, rows: Array, weights: Array, intercept: bool, standardize: bool) -> Design:
     "The design for those `rows` of a checked `X`. `weights` belong to the rows, and sum to one."
     Z = as_columns(_sparse_copy(X, rows, weights, intercept) if sparse.issparse(X) else _dense_copy(X, rows, intercept))
     centres, deviations = np.empty((2, X.shape[1]))
     _standardise(Z, weights, intercept, standardize, centres, deviations)
-    if not np.isfinite(deviations).all() or (len(rows) < X.shape[0] and not np.isfinite(X.sum(dtype=float))):
+    values = X.data if sparse.issparse(X) else X
+    if not np.isfinite(deviations).all() or (len(rows) < X.shape[0] and not np.isfinite(values.sum(dtype=float))):
         raise ValueError("X contains NaN or infinity, or values too large to square in float64.")
-    return Design(Z, centres, np.where(standardize & (deviations > 0), deviations, 1.0))
+    design = Design(Z, centres, np.where(standardize & (deviations > 0), deviations, 1.0))
+    _flatten_constants(X, rows, design, deviations, intercept)
+    return design

@@ -8,6 +8,7 @@ __all__ = ['COMPILE_ERRORS', 'expect', 'require_methods', 'name_the_culprit']
 # %% ../../nbs/cd/21_errors.ipynb #20042827
 import re
 from collections.abc import Callable
+from inspect import getmembers, isfunction
 from typing import Any
 
 from numba import njit, typeof, types
@@ -22,11 +23,21 @@ def expect(condition: Any, owner: Any, complaint: str) -> None:
         raise ValueError(f"{type(owner).__name__}.{complaint}")
 
 # %% ../../nbs/cd/21_errors.ipynb #94dd54f3
+def _refuse_overrides(owner: Any) -> None:
+    "Raise `TypeError` if `owner` derives from a built-in class, and replaces any of its methods."
+    ours = next((base for base in type(owner).__mro__ if base.__module__.startswith("svrpath_nb.")), None)
+    for name, method in getmembers(ours, isfunction) if ours else ():
+        if not name.startswith("_") and getattr(getattr(owner, name), "__func__", None) is not method:
+            raise TypeError(f"{type(owner).__name__} overrides {name}, but the other methods that it inherits from a "
+                            "built-in class would not follow. Write it as a NamedTuple of its own.")
+
+# %% ../../nbs/cd/21_errors.ipynb #54676e29
 def require_methods(owner: Any, role: str) -> None:
     "Raise `TypeError` unless `owner` has the methods that a `'loss'` or a `'penalty'` needs."
     needed = ["num_coordinates", "initialize", "gradient", "descend_coordinate"] if role == "loss" else ["prox_entry"]
     if missing := [name for name in needed if not has(owner, name)]:
         raise TypeError(f"{type(owner).__name__} cannot be the {role}: it has no method {' and no '.join(missing)}.")
+    _refuse_overrides(owner)
 
 # %% ../../nbs/cd/21_errors.ipynb #d233a2fb
 COMPILE_ERRORS = NumbaError, UnsupportedBytecodeError

@@ -25,6 +25,16 @@ def _slope_along(loss: Any, it: Iterate, fresh: bool) -> float:
             total += (gradient(loss, it.x, k) if fresh else it.grad[k]) * (it.end[a] - it.start[a])
     return total
 
+# %% ../../nbs/cd/15_line_search.ipynb #9510ff79
+@jitable
+def _most_change(loss: Any, it: Iterate, fraction: float) -> float:
+    "An upper bound on a convex loss's change over that `fraction` of the move, where it stands and is left."
+    total = 0.0
+    for half in range(1, 3):
+        move(loss, it, fraction * half / 2)
+        total += _slope_along(loss, it, True)
+    return fraction * total / 2
+
 # %% ../../nbs/cd/15_line_search.ipynb #3369dbb6
 @jitable
 def _is_negligible(it: Iterate) -> bool:
@@ -58,8 +68,10 @@ def line_search(loss: Any, penalty: Any, it: Iterate, f: float, g: float, modell
         rise = active_value(penalty, it.x, it.active) - g if has_g else fraction * penalty_change
         change, needed = value(loss, it.x) - f + rise, 1e-4 * fraction * promise + 1e-14 * size
         outcome = FELL if change < -1e-14 * size else FLAT
-        if not has_f or needed < change < 1e-9 * size:
+        if not has_f:
             change = fraction * (slope + _slope_along(loss, it, True)) / 2 + rise
+        elif needed < change < 1e-9 * size:
+            change = _most_change(loss, it, fraction) + rise
         if change <= needed or negligible:
             return fraction, outcome
         fraction = _shorter(fraction, promise, change)

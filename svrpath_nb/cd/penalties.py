@@ -14,6 +14,7 @@ import numpy as np
 from .pull import area, fading_prox, pull_at
 from ..core.inputs import Array, as_number, as_vector
 from ..core.jit import inlined
+from ..core.storage import Fields, Stored, require_layout
 
 # %% ../../nbs/cd/03_penalties.ipynb #0601321e
 class Terms(NamedTuple):
@@ -90,7 +91,10 @@ def _piece(penalty: Terms, z: float, k: int) -> tuple[float, float, float, float
     return pull + b * z, fade + b, max(low, lower), min(high, upper)
 
 # %% ../../nbs/cd/03_penalties.ipynb #8538152d
-class Penalty(Terms):
+_STORED = "lam", "l1_ratio", "knee", "gamma", "table"
+
+
+class Penalty(Terms, Stored):
     "Any of the built-in penalties."
 
     __slots__ = ()
@@ -99,8 +103,13 @@ class Penalty(Terms):
     def dead_zone(self, k: int) -> float:
         return self.l1_ratio * self.table[min(k, len(self.table) - 1), 0]
 
-    def __reduce__(self) -> tuple:
-        return self._make, (tuple(self),)
+    def _to_fields(self) -> Fields:
+        return {name: getattr(self, name) for name in _STORED}
+
+    @classmethod
+    def _from_fields(cls, fields: Fields) -> Self:
+        require_layout(fields, {"table": "f rows terms"}, terms=3)
+        return cls._make([*(float(fields[name]) for name in _STORED[:-1]), fields["table"]])
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(lam={self.lam:g})"
@@ -132,21 +141,21 @@ def _fields(lam: Any, l1_ratio: Any, knee: float, gamma: float, *table: Any) -> 
     return as_number(lam, "lam", 0), as_number(l1_ratio, "l1_ratio", 0, 1), knee, gamma, penalty_table(*table)
 
 # %% ../../nbs/cd/03_penalties.ipynb #32a2a164
-class ZeroFunction(Penalty):
+class ZeroFunction(Penalty, kind="zero_penalty"):
     "No penalty, apart from any bounds."
 
     def __new__(cls, *, lower: Any = None, upper: Any = None) -> Self:
         return cls._make(_fields(0, 1, 0.0, math.inf, 0, lower, upper))
 
 # %% ../../nbs/cd/03_penalties.ipynb #7ee821e6
-class NormL1(Penalty):
+class NormL1(Penalty, kind="l1_penalty"):
     "The lasso: λ Σ vₖ |xₖ|."
 
     def __new__(cls, lam: float = 1.0, weights: Any = None, *, lower: Any = None, upper: Any = None) -> Self:
         return cls._make(_fields(lam, 1, 0.0, math.inf, weights, lower, upper))
 
 # %% ../../nbs/cd/03_penalties.ipynb #e835564d
-class ElasticNet(Penalty):
+class ElasticNet(Penalty, kind="elastic_net_penalty"):
     "λ Σ vₖ (α |xₖ| + (1 − α) xₖ² / 2), where α is `l1_ratio`."
 
     def __new__(cls, lam: float = 1.0, l1_ratio: float = 0.5, weights: Any = None, *,
@@ -154,7 +163,7 @@ class ElasticNet(Penalty):
         return cls._make(_fields(lam, l1_ratio, 0.0, math.inf, weights, lower, upper))
 
 # %% ../../nbs/cd/03_penalties.ipynb #9deb8eed
-class MCP(Penalty):
+class MCP(Penalty, kind="mcp_penalty"):
     "The minimax concave penalty: its pull fades from λvₖ at zero to nothing at γλvₖ."
 
     def __new__(cls, lam: float = 1.0, gamma: float = 3.0, weights: Any = None, *, l1_ratio: float = 1.0,
@@ -162,7 +171,7 @@ class MCP(Penalty):
         return cls._make(_fields(lam, l1_ratio, 0.0, as_number(gamma, "gamma", 0, strict=True), weights, lower, upper))
 
 # %% ../../nbs/cd/03_penalties.ipynb #fc9b2ea7
-class SCAD(Penalty):
+class SCAD(Penalty, kind="scad_penalty"):
     "The smoothly clipped absolute deviation: the lasso up to λvₖ, with a pull that fades to nothing at γλvₖ."
 
     def __new__(cls, lam: float = 1.0, gamma: float = 3.7, weights: Any = None, *, l1_ratio: float = 1.0,

@@ -13,6 +13,7 @@ import numpy as np
 
 from .families import LOGISTIC, POISSON, RESIDUAL, Response
 from ..core.inputs import Array, as_matrix, as_vector, as_weights
+from ..core.memory import require_memory
 
 # %% ../../nbs/cd/06_responses.ipynb #7be8c5b0
 def encode_labels(y: Any, n: int) -> tuple[Array, Array]:
@@ -41,6 +42,7 @@ def _class_rows(family: int, y: Any, n: int) -> tuple[Array, Array | None]:
         needed = "two classes, or proportions" if family == LOGISTIC else "at least two classes"
         raise ValueError(f"y must hold {needed}, but has {len(classes)} class(es).")
     first = 1 if family == LOGISTIC else 0
+    require_memory(9.0 * n * (len(classes) - first), f"A y with {len(classes):,} classes in {n:,} rows")
     return (codes == np.arange(first, len(classes))[:, None]).astype(float), classes
 
 # %% ../../nbs/cd/06_responses.ipynb #97608b6f

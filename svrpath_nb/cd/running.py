@@ -23,6 +23,7 @@ from .row_model import new_row_model
 from .screening import Walk
 from .upkeep import new_ledger
 from .walk import advance, finished
+from ..core.parallel import stop_if_cancelled
 from ..core.progress import progress_bar
 
 # %% ../../nbs/cd/23_running.ipynb #eb381edd
@@ -90,6 +91,7 @@ def run(problem: Problem, walk: Walk, progress: bool = True) -> Walk:
     budget = 1e8 / _column_length(problem) if problem.compiler else 100.0
     try:
         while not finished(walk):
+            stop_if_cancelled()
             started = perf_counter()
             if not problem.call(advance, problem.loss, problem.penalty, solver, walk, int(budget) + 1):
                 solver = _next_solver(problem, solver, walk)

@@ -17,20 +17,21 @@ from sklearn.utils import check_random_state
 
 from .columns import as_array
 from .families import POISSON
-from .levels import as_lambdas, lambda_grid, null_fit, with_stepping_stones, without_stones
+from .levels import as_lambdas, grid_shape, lambda_grid, null_fit, with_stepping_stones, without_stones
 from .losses import RowLoss
 from .problem import Problem, as_problem
 from .running import run
 from .screening import Walk, new_walk
+from .separation import separated_along
 from .verdict import Demand, verdict
 from ..core.display import html_table
-from ..core.inputs import Array, as_choice, as_count, as_number, as_vector
-from ..core.storage import Saveable
+from ..core.inputs import Array, as_choice, as_count, as_flag, as_number, as_vector, blaming
+from ..core.storage import Fields, Saveable, Stored, require, require_layout
 from ..core.verbs import has_lam
 
 # %% ../../nbs/cd/26_solve.ipynb #cb66ee27
 @dataclass(frozen=True, repr=False, eq=False)
-class Result:
+class Result(Stored, kind="result"):
     "What `solve` found."
 
     x: Array
@@ -52,7 +53,18 @@ class Result:
         largest = self.support[np.argsort(-abs(self.x[self.support]))][:10]
         return html_table(f"{self!r}: the largest coordinates", {"coordinate": largest, "x": self.x[largest]})
 
+    def _to_fields(self) -> Fields:
+        return {name: getattr(self, name) for name in ("x", "passes", "converged", "kkt", "objective")}
+
+    @classmethod
+    def _from_fields(cls, fields: Fields) -> Self:
+        return cls(**fields)
+
 # %% ../../nbs/cd/26_solve.ipynb #9151339f
+_PATH_LAYOUT = {"lambdas": "f k", "coefs": "f k p", "passes": "i k", "converged": "b k", "kkt": "f k",
+                "objectives": "f k", "separated": "b k"}
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class SolutionPath(Saveable, kind="solution_path"):
     "What `solve_path` found: the fields of a `Result`, with one row per λ in decreasing order."
@@ -63,26 +75,30 @@ class SolutionPath(Saveable, kind="solution_path"):
     converged: Array
     kkt: Array
     objectives: Array
+    separated: Array  # Where no finite optimum exists
 
     def __repr__(self) -> str:
-        return (f"SolutionPath({len(self.lambdas)} values of λ from {self.lambdas[0]:.3g} to {self.lambdas[-1]:.3g}, "
+        return (f"SolutionPath({len(self.lambdas)} lambdas from {self.lambdas[0]:.3g} to {self.lambdas[-1]:.3g}, "
                 f"{self.coefs.shape[1]} coordinates, {self.converged.sum()} converged)")
 
     def _repr_html_(self) -> str:
         return html_table(repr(self), {"λ": self.lambdas, "nonzero": np.count_nonzero(self.coefs, axis=1),
                                        "objective": self.objectives, "kkt": self.kkt, "converged": self.converged})
 
-    def _to_fields(self) -> dict[str, Any]:
-        return vars(self)
+    def _to_fields(self) -> Fields:
+        return {name: getattr(self, name) for name in _PATH_LAYOUT}
 
     @classmethod
-    def _from_fields(cls, fields: dict[str, Any]) -> Self:
+    def _from_fields(cls, fields: Fields) -> Self:
+        require(require_layout(fields, _PATH_LAYOUT)["k"] > 0, "lambdas")
         return cls(**fields)
 
 # %% ../../nbs/cd/26_solve.ipynb #b031ecb5
 def _seed(order: str, random_state: Any) -> int:
     cyclic = as_choice(order, "order", ("cyclic", "random")) == "cyclic"
-    return 0 if cyclic else int(check_random_state(random_state).randint(1, 2**31 - 1))
+    with blaming("random_state"):
+        generator = check_random_state(random_state)
+    return 0 if cyclic else int(generator.randint(1, 2**31 - 1))
 
 # %% ../../nbs/cd/26_solve.ipynb #87dca78b
 def _require_lam(penalty: Any) -> None:
@@ -102,11 +118,13 @@ def _walk_down(
 def _summarise(problem: Problem, walk: Walk, rows: Array, demand: Demand) -> SolutionPath:
     "The levels `rows` of a finished walk."
     worst, losses, penalties = walk.results[rows].T
-    converged, complaint = verdict(problem, walk, rows, kkt := worst / problem.unit, demand)
+    lambdas, kkt = walk.lambdas[rows], worst / problem.unit
+    separated = separated_along(problem.loss, problem.penalty, lambdas, [walk.coefs[row] for row in rows])
+    converged, complaint = verdict(walk, rows, lambdas, kkt, separated, demand)
     if complaint:
         warnings.warn(complaint, ConvergenceWarning, stacklevel=3)
     coefs, passes = without_stones(walk, rows)
-    return SolutionPath(walk.lambdas[rows], coefs, passes, converged, kkt, losses + penalties)
+    return SolutionPath(lambdas, coefs, passes, converged, kkt, losses + penalties, separated)
 
 # %% ../../nbs/cd/26_solve.ipynb #895236f9
 def _tamed(loss: Any, x: Array) -> Array:
@@ -135,7 +153,7 @@ def solve(
     demand = Demand(as_number(tol, "tol", 0), as_count(max_passes, "max_passes"))
     x = np.zeros(problem.p) if x0 is None else _tamed(problem.loss, as_vector(x0, "x0", problem.p))
     lambdas = np.array([as_number(penalty.lam, "lam", 0) if has_lam(penalty) else 0.0])
-    if warm_start or not has_lam(penalty):
+    if as_flag(warm_start, "warm_start") or not has_lam(penalty):
         goals = np.array([demand.tol * problem.unit / 10])
         walk = new_walk(x if warm_start else 0 * x, lambdas, goals, demand.max_passes)
         walk, rows = run(problem, walk, progress), np.array([0])
@@ -173,6 +191,7 @@ def solve_path(
     problem = as_problem(loss, penalty, method, _seed(order, random_state))
     _require_lam(penalty)
     demand = Demand(as_number(tol, "tol", 0), as_count(max_passes, "max_passes"))
+    shape = grid_shape(n_lambdas, lambda_min_ratio)
     null, top = null_fit(problem, np.zeros(problem.p))
-    lambdas = lambda_grid(top, n_lambdas, lambda_min_ratio) if lambdas is None else as_lambdas(lambdas)
+    lambdas = lambda_grid(top, *shape) if lambdas is None else as_lambdas(lambdas)
     return _summarise(problem, *_walk_down(problem, null, top, lambdas, demand, progress), demand)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from numba import njit
+from numba.core.caching import FunctionCache
 from numba.extending import overload, register_jitable
 
 from .parts import PART_COMPILER
@@ -43,15 +44,29 @@ def _source_digest(folder: Path) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
 
 # %% ../../nbs/core/06_jit.ipynb #a7c308c7
+class _ForgivingCache(FunctionCache):
+    "numba's cache on disk, for which a damaged or unwritable file is a miss."
+
+    def load_overload(self, *args: Any) -> Any:
+        try:
+            return super().load_overload(*args)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *args: Any) -> None:
+        with suppress(Exception):  # it reads the index first, and that may still be damaged
+            super().save_overload(*args)
+
+# %% ../../nbs/core/06_jit.ipynb #54633c59
 def compiled(function: Callable[..., Any], options: Any = ENTRY) -> Any:
     "Compile `function` on first use; inside the package, keep the result on disk."
-    in_package = function.__module__.startswith("svrpath_nb.")
-    if in_package:
-        function.__qualname__ += "_" + _source_digest(Path(function.__code__.co_filename).parent)
-    dispatcher = njit(nogil=True, **options)(function)
-    if in_package:
+    dispatcher: Any = njit(nogil=True, **options)(function)
+    if function.__module__.startswith("svrpath_nb."):
+        function.__qualname__ = f"{function.__name__}_{_source_digest(Path(function.__code__.co_filename).parent)}"
         with suppress(RuntimeError):  # no folder is writable: compile in each process
-            dispatcher.enable_caching()
+            dispatcher._cache = _ForgivingCache(function)
     return dispatcher
 
 # %% ../../nbs/core/06_jit.ipynb #047c9fe7

@@ -6,38 +6,65 @@
 __all__ = ['BaseSVR', 'PathSVR']
 
 # %% ../../nbs/estimators/02_svr.ipynb #13aa580f
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from ..core.inputs import Array, as_matrix, as_number, as_vector
+from ..core.storage import Fields, require, require_layout
+from .base import Estimator
 from ..svr.data import make_data
 from ..svr.functions import settle_epsilon
 from ..svr.single import single_solution
 from ..svr.solution import SVRSolution
+from ..svr.support import SupportSolution, support_only
 
 # %% ../../nbs/estimators/02_svr.ipynb #018bd19e
-class BaseSVR(RegressorMixin, BaseEstimator):
+class BaseSVR(RegressorMixin, Estimator):
     "What `PathSVR` and `PathSVRCV` share: a fitted solution, seen as scikit-learn's `SVR` shows it."
 
     kernel: Any
+    _fitted: ClassVar = (*Estimator._fitted, "solution_", "support_", "support_vectors_", "dual_coef_", "intercept_",
+                         "n_support_", "fit_status_", "shape_fit_", "n_iter_")
 
     def _training_arrays(self, X: Any, y: Any) -> tuple[Array, Array]:
         any_length, vector = {"ensure_min_samples": 0}, {"ensure_2d": False}
-        X, y = validate_data(self, X, y, validate_separately=({"dtype": np.float64} | any_length, vector | any_length))
+        X, y = self._training_rows(X, y, validate_separately=({"dtype": np.float64} | any_length, vector | any_length))
         X = as_matrix(X, copy=False)
         return X, as_vector(column_or_1d(y, warn=True), "y", len(X))
 
-    def _adopt(self, solution: SVRSolution, X: Array, n_steps: int) -> Self:
+    def _show(self, solution: SVRSolution, X: Array, rows: Array) -> None:
+        "Set the attributes that repeat `solution`, whose support vectors are those `rows` of `X`."
         self.solution_, self.support_ = solution, solution.support
-        self.support_vectors_ = np.empty((0, 0)) if self.kernel == "precomputed" else X[self.support_]
-        self.dual_coef_ = solution.theta[None, self.support_] / solution.lam
+        self.support_vectors_ = np.empty((0, 0)) if solution._basis.kernel.form == "precomputed" else X[rows]
+        self.dual_coef_ = solution._theta[None, solution._theta != 0] / solution.lam
         self.intercept_, self.n_support_ = np.array([solution.intercept]), np.array([len(self.support_)])
+
+    def _adopt(self, solution: SVRSolution, X: Array, n_steps: int) -> Self:
+        self._show(solution, X, solution.support)
         self.fit_status_, self.shape_fit_, self.n_iter_ = 0, X.shape, n_steps
         return self
+
+    def _to_store(self, fitted: Fields) -> Fields:
+        fitted = fitted | dict.fromkeys(["support_", "dual_coef_", "intercept_", "n_support_"])
+        if self.keep_data and not isinstance(self.solution_, SupportSolution):
+            return fitted
+        return fitted | {"solution_": support_only(self.solution_, self.support_vectors_), "support_vectors_": None}
+
+    def _restored(self) -> None:
+        super()._restored()
+        solution, data = self.solution_, self.solution_._basis
+        width = data.n_input if data.kernel.form == "precomputed" else data.X.shape[1]
+        require(self.shape_fit_ == (data.n_input, width) == (data.n_input, self.n_features_in_), "shape_fit_")
+        if isinstance(solution, SupportSolution):
+            self._show(solution, solution._fields["vectors"], solution._theta != 0)
+            return
+        lengths = {"m": 0, "p": 0} if data.kernel.form == "precomputed" else {"m": len(solution.support), "p": width}
+        require_layout(self.__dict__, {"support_vectors_": "f m p"}, **lengths)
+        self._show(solution, self.support_vectors_, np.arange(lengths["m"]))
 
     @property
     def coef_(self) -> Array:
@@ -45,12 +72,13 @@ class BaseSVR(RegressorMixin, BaseEstimator):
         if self.kernel != "linear":
             raise AttributeError("coef_ exists only for kernel='linear'.")
         check_is_fitted(self)
-        return self.solution_._coef[None] @ self.solution_._data.X
+        used = np.flatnonzero(self.solution_._coef)
+        return self.solution_._coef[None, used] @ self.solution_._basis.X[used]
 
     def predict(self, X: Any) -> Array:
         "The fit at each row of `X`."
-        check_is_fitted(self)
-        return self.solution_.predict(validate_data(self, X, dtype=np.float64, reset=False))
+        X = self._new_rows(X, dtype=np.float64)
+        return self.solution_.predict(X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -58,7 +86,7 @@ class BaseSVR(RegressorMixin, BaseEstimator):
         return tags
 
 # %% ../../nbs/estimators/02_svr.ipynb #094afc52
-class PathSVR(BaseSVR):
+class PathSVR(BaseSVR, kind="svr_estimator"):
     "Support vector regression, solved exactly. It takes the place of `sklearn.svm.SVR`."
 
     def __init__(
@@ -73,15 +101,16 @@ class PathSVR(BaseSVR):
         tol: float = 1e-8,
         cache_size: float = 1024,
         progress: bool = False,
+        keep_data: bool = False,  # Put all the training rows in pickles and saved files, not only the support vectors?
     ) -> None:
         self.C, self.epsilon = C, epsilon
         self.kernel, self.gamma, self.degree, self.coef0 = kernel, gamma, degree, coef0
-        self.tol, self.cache_size, self.progress = tol, cache_size, progress
+        self.tol, self.cache_size, self.progress, self.keep_data = tol, cache_size, progress, keep_data
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         "Find the solution at λ = 1/C."
         lam, (X, y) = 1 / as_number(self.C, "C", 0, strict=True), self._training_arrays(X, y)
-        data = make_data(X, y, sample_weight, self.kernel, self.gamma, self.degree, self.coef0)
+        data = make_data(X, y, sample_weight, self.kernel, self.gamma, self.degree, self.coef0, self._columns)
         epsilon = settle_epsilon(self.epsilon, data)
         solution, n_steps = single_solution(data, lam, epsilon, self.tol, self.cache_size, self.progress)
         return self._adopt(solution, X, n_steps)

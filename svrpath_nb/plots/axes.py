@@ -30,7 +30,8 @@ def labelled_axes(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":
         import matplotlib.pyplot as plt
 
         _, ax = plt.subplots(figsize=(6.4, 3.4), layout="constrained")
-    ax.set(xlabel=xlabel, ylabel=ylabel)
+    ax.set_xlabel(xlabel, parse_math=False)  # a user's name may hold dollar signs
+    ax.set_ylabel(ylabel, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 

@@ -12,8 +12,9 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.inputs import Array
+from ..estimators.exact_cv import exact_error
 from ..estimators.sparse_cv import SparseClassifierCV, SparseRegressorCV
-from ..estimators.svr_cv import EXACT_ERRORS, PathSVRCV
+from ..estimators.svr_cv import PathSVRCV
 from .axes import BLUE, GREY, RED, SYMBOLS, path_axes, require
 from ..svr.selection import Selection
 
@@ -53,16 +54,19 @@ def plot_selection(
         ax.plot(t[~eligible], values[~eligible], color=GREY, label="elbow too large")
     return mark_choice(ax, selection.parameter, chosen, selection.values[selection.index])
 
-# %% ../../nbs/plots/03_choices.ipynb #79862e77
+# %% ../../nbs/plots/03_choices.ipynb #b1ef360e
 def _draw_band(ax: "Axes", t: Array, mean: Array, standard_error: Array, label: str) -> None:
-    best = np.nanargmin(mean)
-    ax.fill_between(t, mean - standard_error, mean + standard_error, color=BLUE, alpha=0.18, linewidth=0)
+    best, upper = np.nanargmin(mean), mean + standard_error
+    ax.fill_between(t, mean - standard_error, upper, color=BLUE, alpha=0.18, linewidth=0)
     ax.plot(t, mean, color=BLUE, label=f"{label} ± 1 standard error")
-    ax.axhline(mean[best] + standard_error[best], color="0.3", linewidth=0.8, linestyle=":")
+    ax.axhline(upper[best], color="0.3", linewidth=0.8, linestyle=":")
+    low, high = mean[best] - standard_error[best], max(upper[best], upper[np.isfinite(upper).argmax()])
+    if np.nanmax(upper) > high + (high - low) / 2 > low:
+        ax.set_ylim(low - (high - low) / 10, high + (high - low) / 2)
 
 # %% ../../nbs/plots/03_choices.ipynb #066729df
 def _plot_svr_cv(model: PathSVRCV, ax: "Axes | None") -> "Axes":
-    results, best, error = model.cv_results_, model.best_index_, EXACT_ERRORS.get(model.scoring)
+    results, best, error = model.cv_results_, model.best_index_, exact_error(model.scoring)
     ax = path_axes(ax, "C", f"cross-validated {error} error" if error else "minus the cross-validated score")
     part = worth_showing(results["Cs"][best], model.C_)
     Cs, mean, standard_error = (results[key][best][part] for key in ("Cs", "mean_errors", "standard_errors"))
@@ -75,7 +79,8 @@ def _plot_svr_cv(model: PathSVRCV, ax: "Axes | None") -> "Axes":
 
 # %% ../../nbs/plots/03_choices.ipynb #da93addb
 def _plot_sparse_cv(model: Any, ax: "Axes | None") -> "Axes":
-    lams, mean, standard_error = (model.cv_results_[key] for key in ("lam", "mean_error", "standard_error"))
+    shown = ~model.path_.separated | model.path_.separated.all()
+    lams, mean, standard_error = (model.cv_results_[key][shown] for key in ("lam", "mean_error", "standard_error"))
     name = "cross-validated deviance" if model.scoring is None else "minus the cross-validated score"
     ax = path_axes(ax, "lambda", name)
     _draw_band(ax, lams, mean, standard_error, "mean")

@@ -51,10 +51,11 @@ def plot_coefs(
     of_class: Any = None,  # Which class of a multinomial path
     ax: "Axes | None" = None,  # Where to draw; by default in a new figure
 ) -> "Axes":
-    "Each coefficient against λ, with the largest named. A λ of zero has no place on the axis and is left out."
+    "Each coefficient against λ, with the largest named. A λ of zero, or one with no finite optimum, is left out."
     require(path, (GLMPath, SolutionPath), "Of a cross-validated estimator, pass its path_.")
     names, n_labels = _names_of(path, names), int(as_number(n_labels, "n_labels", 0))
-    lams, coefs = path.lambdas[path.lambdas > 0], _coefs_of(path, of_class)[path.lambdas > 0]
+    shown = (path.lambdas > 0) & (~path.separated | path.separated.all())
+    lams, coefs = path.lambdas[shown], _coefs_of(path, of_class)[shown]
     if not len(lams):
         raise ValueError("The path has no λ above zero to draw.")
     entered = np.flatnonzero(coefs.any(axis=0))
@@ -67,5 +68,6 @@ def plot_coefs(
         color = PALETTE[k % len(PALETTE)]
         ax.plot(lams, coefs[:, j], color=color)
         ax.annotate(names[j], (1, coefs[-1, j]), (1.04, height), ("axes fraction", "data"), va="center", size="small",
+                    parse_math=False,
                     arrowprops={"arrowstyle": "-", "color": color, "shrinkB": 0, "relpos": (0, 0.5)})
     return ax

@@ -11,11 +11,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.gram import Gram
-from ..core.inputs import Array, as_number, require_memory
+from ..core.inputs import Array, as_number
+from ..core.memory import require_memory
+from .data import remedy
 from .problem import bounds
 from .record import levels_at, thetas_at
 from .solution import SVRSolution
-from .table import FINISHED, UNCERTIFIED, KnotTable
+from .table import FINISHED, KnotTable
 
 # %% ../../nbs/svr/19_between.ipynb #cff140d7
 def on_path(path: KnotTable, t: Array) -> Array:
@@ -23,11 +25,13 @@ def on_path(path: KnotTable, t: Array) -> Array:
     name, end = path.parameter, path._record.t[path._knots.rows[-1]]
     as_number(t.min(), name, 0, strict=path.lam is None)
     if t.min() < end * (1 - 1e-12) and path.stop_reason != FINISHED:
-        cause = f"where {name}_min put it: lower that" if path.stop_reason != UNCERTIFIED else (
-            f"which is short of {name}_min because {UNCERTIFIED}. Scale X, or raise tol")
-        raise ValueError(f"{name} = {t.min():g} is below the end of the path, {end:g}, {cause}.")
+        cause = f"where {name}_min put it: lower that."
+        if path._cut_short:
+            cause = f"which is short of {name}_min because {path._why_short()}"
+        raise ValueError(f"{name} = {t.min():g} is below the end of the path, {end:g}, {cause}")
     if t.min() < end and path._leftover > 1e-3 * t.min():
-        raise ValueError(f"float64 cannot tell whether the fit is still the same at lambda = {t.min():g}. Scale X.")
+        advice = remedy(path._data, f"The fit last changed at {end:g}: ask for that.")
+        raise ValueError(f"float64 cannot tell whether the fit is still the same at lambda = {t.min():g}. {advice}")
     return np.maximum(t, end)
 
 # %% ../../nbs/svr/19_between.ipynb #bd11506b

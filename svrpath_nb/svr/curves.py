@@ -55,12 +55,13 @@ def linear_error(x: Array, residuals: Array, shares: Array, lo: float = -1.0, hi
     return Curve(nodes, np.concatenate([error(residuals), *errors])[order], np.zeros(len(nodes)))
 
 # %% ../../nbs/svr/20_curves.ipynb #252d8914
-def average(curves: Sequence[Curve]) -> Curve:
-    "The mean of `curves`, on their merged nodes."
+def average(curves: Sequence[Curve], weights: Array) -> Curve:
+    "The mean of `curves` with these positive `weights`, on their merged nodes."
     if len(curves) == 1:
         return curves[0]
     half = len(curves) // 2
-    first, second, share = average(curves[:half]), average(curves[half:]), half / len(curves)
+    first, second = average(curves[:half], weights[:half]), average(curves[half:], weights[half:])
+    share = weights[:half].sum() / weights.sum()
     x = np.union1d(first.x, second.x)
     y, halfway = (share * first(at) + (1 - share) * second(at) for at in (x, (x[:-1] + x[1:]) / 2))
     return Curve(x, y, np.append(4 * ((y[:-1] + y[1:]) / 2 - halfway), 0.0))

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..core.cholesky import append, remove
 from ..core.gram import Gram
-from ..core.inputs import Array, require_memory
+from ..core.inputs import Array
+from ..core.memory import require_memory
 from .elbow import Elbow, make_elbow
 
 # %% ../../nbs/svr/10_factor.ipynb #840e2d20

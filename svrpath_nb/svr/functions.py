@@ -13,11 +13,10 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ..core.inputs import as_number
-from .data import Data, make_data
+from .data import Data, make_data, resolving_lambda
 from .path import SVRPath
 from .single import single_solution
 from .solution import SVRSolution
-from .table import UNCERTIFIED
 from .tracing import Tracer
 
 # %% ../../nbs/svr/27_functions.ipynb #6c257a9c
@@ -32,15 +31,17 @@ def settle_epsilon(epsilon: float | None, data: Data) -> float:
 # %% ../../nbs/svr/27_functions.ipynb #f68cc72e
 def _settle_lambda_min(lambda_min: float | None, data: Data) -> float:
     "Check the end of a λ path, or choose it."
-    return 1e-3 * data.lambda_unit if lambda_min is None else as_number(lambda_min, "lambda_min", 0, strict=True)
+    if lambda_min is None:
+        return min(1e-3 * data.lambda_unit, resolving_lambda(data))
+    return as_number(lambda_min, "lambda_min", 0, strict=True)
 
 # %% ../../nbs/svr/27_functions.ipynb #2de36a5b
 def _finish(tracer: Tracer, end: float, tol: float, progress: bool) -> SVRPath:
     "Trace a whole path, and warn if it ends early."
     path = tracer.run(end, tol, progress)
-    if path.stop_reason == UNCERTIFIED:
-        message = f"The path ends at {path.parameter} = {path.knots[-1]:.3g}, not {end:.3g}, because {UNCERTIFIED}."
-        warnings.warn(f"{message} Scale X, or raise tol.", ConvergenceWarning, stacklevel=3)
+    if path._cut_short:
+        message = f"The path ends at {path.parameter} = {path.knots[-1]:.3g}, not {end:.3g},"
+        warnings.warn(f"{message} because {path._why_short()}", ConvergenceWarning, stacklevel=3)
     return path
 
 # %% ../../nbs/svr/27_functions.ipynb #2cd24b90
@@ -54,7 +55,7 @@ def svrpath(
     degree: int = 3,  # The degree of "poly"
     coef0: float = 0.0,  # The constant of "poly"
     sample_weight: Any = None,  # A weight of 2 counts a row twice
-    lambda_min: float | None = None,  # Where to stop; by default 0.001 for standardised data, in the data's units
+    lambda_min: float | None = None,  # Where to stop; by default 0.001 for standardised data, and it follows the units
     tol: float = 1e-8,  # The largest relative duality gap that counts as certified
     cache_size: float = 1024,  # Megabytes for rows of the kernel matrix
     progress: bool = True,  # Show a bar during long runs?

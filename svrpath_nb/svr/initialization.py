@@ -9,6 +9,7 @@ __all__ = ['epsilon_start', 'median_interval', 'midway', 'guess', 'share_out', '
 import numpy as np
 
 from ..core.cholesky import EPS
+from ..core.elementary import running_sums
 from ..core.gram import Gram
 from ..core.inputs import Array
 from .line import Line
@@ -29,7 +30,7 @@ def epsilon_start(y: Array, lam: float, weights: Array) -> tuple[Start, float]:
 def median_interval(edges: Array, lo: Array, hi: Array) -> tuple[float, float]:
     "The lowest and highest constant that minimise the loss; `edges` holds y − ε above y + ε."
     order = np.argsort(edges, axis=None)
-    pull = hi.sum(dtype=np.longdouble) - np.concatenate([hi, -lo])[order].cumsum(dtype=np.longdouble)
+    pull = running_sums(np.concatenate([hi, np.concatenate([-hi, lo])[order]]))[len(hi) :]
     rounding = 2 * EPS * min(hi.sum(), -lo.sum())
     return edges.flat[order[np.argmax(pull <= rounding)]], edges.flat[order[np.argmax(pull < -rounding)]]
 
@@ -59,12 +60,14 @@ def guess(gram: Gram, outside: Array, lo: Array, hi: Array, total: float) -> Sta
 def share_out(gram: Gram, theta: Array, tied: Array, lo: Array, hi: Array, cache_bytes: float) -> Start:
     "Minimise θ'Kθ over the `tied` points, between `lo` and `hi`, with the other points' `theta` fixed."
     fixed, among = np.flatnonzero(theta), gram.subset(tied)
-    start = guess(among, gram.combine(theta[fixed], fixed, tied), lo, hi, -float(theta.sum(dtype=np.longdouble)))
+    start = guess(among, gram.combine(theta[fixed], fixed, tied), lo, hi, -running_sums(theta)[-1])
     if len(tied) == 1:
         return start
     walker = Walker(among, start, cache_bytes)
     for _ in stretches(walker, 0.0, 1.0, Standard(np.inf)):
         pass
+    if walker.here.t > 0:
+        raise RuntimeError(f"The solver stalled among {len(tied):,} rows that tie at the start of the path.")
     return walker.restart()
 
 # %% ../../nbs/svr/14_initialization.ipynb #24eee648

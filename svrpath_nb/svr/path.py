@@ -6,6 +6,7 @@
 __all__ = ['Move', 'SVRPath']
 
 # %% ../../nbs/svr/23_path.ipynb #59878c64
+import os
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from ..core.display import html_table
 from ..core.inputs import Array, as_number, as_vector, as_weights
-from ..core.storage import Saveable
+from ..core.storage import Fields, Saveable, Stored, require
 from .between import predictions, solution_at
 from .data import cross_gram
 from .problem import SET_NAMES
@@ -23,13 +24,24 @@ from .solution import SVRSolution
 from .table import KnotTable
 
 # %% ../../nbs/svr/23_path.ipynb #55d8e451
-class Move(NamedTuple):
-    "At the knot numbered `knot`, the input's row `point` moves from the set `source` to the set `target`."
-
+class _Move(NamedTuple):
     knot: int
     point: int
     source: str
     target: str
+
+# %% ../../nbs/svr/23_path.ipynb #58ba7684
+class Move(_Move, Stored, kind="event"):
+    "At the knot numbered `knot`, the input's row `point` moves from the set `source` to the set `target`."
+
+    __slots__ = ()
+
+    def _to_fields(self) -> Fields:
+        return {"knot": self.knot, "point": self.point, "source": self.source, "target": self.target}
+
+    @classmethod
+    def _from_fields(cls, fields: Fields) -> Self:
+        return cls(**fields)
 
 # %% ../../nbs/svr/23_path.ipynb #3b93c140
 def _requested(path: KnotTable, value: Any, lam: Any, epsilon: Any) -> Any:
@@ -41,7 +53,7 @@ def _requested(path: KnotTable, value: Any, lam: Any, epsilon: Any) -> Any:
 
 # %% ../../nbs/svr/23_path.ipynb #2d7924eb
 class SVRPath(KnotTable, Saveable, kind="svr"):
-    "Every solution along λ, or along ε."
+    "Every solution along λ, or along ε. A path is made of its rows: a pickle or a saved file holds all of X and y."
 
     @cached_property
     def intercepts(self) -> Array:
@@ -96,15 +108,21 @@ class SVRPath(KnotTable, Saveable, kind="svr"):
         y, weights = as_vector(y_val, "y_val", gram.shape[1]), as_weights(sample_weight, gram.shape[1])
         return by_validation(self, gram, y, weights, error or ("squared" if self.tau is None else "pinball"))
 
-    def _to_fields(self) -> dict[str, Any]:
+    def save(self, file: str | os.PathLike[str]) -> None:
+        "Write this path to `file` for `load`, **with all of its training rows**. An estimator saves without them."
+        super().save(file)
+
+    def _to_fields(self) -> Fields:
         own = {name: getattr(self, name) for name in ("lam", "epsilon", "tau", "stop_reason")}
         own |= {"center": self._center, "leftover": self._leftover}
-        return own | data_fields(self._data) | record_fields(self._record)
+        return own | {"data": data_fields(self._data), "record": record_fields(self._record)}
 
     @classmethod
-    def _from_fields(cls, fields: dict[str, Any]) -> Self:
+    def _from_fields(cls, fields: Fields) -> Self:
         lam, epsilon, tau, reason = (fields[name] for name in ("lam", "epsilon", "tau", "stop_reason"))
-        data, record = data_from(fields), record_from(fields)
+        require((lam is None) != (epsilon is None), "lam")
+        data = data_from(fields["data"])
+        record = record_from(fields["record"], len(data.y))
         return cls(lam, epsilon, tau, reason, data, record, fields["center"], fields["leftover"])
 
     def __repr__(self) -> str:

@@ -37,14 +37,16 @@ class End(NamedTuple):
 @jitable
 def interval_end(line: Line, points: Points, way: int, t: float, goal: float) -> End:
     "The end that b meets if it moves `way`."
-    place, level, nearest = points.place, points.level, np.inf
+    place, level, nearest, blur = points.place, points.level, np.inf, 0.0
     for i in range(len(level)):
-        nearest = min(nearest, room(line, i, place[i], level[i], way, t))
+        now = room(line, i, place[i], level[i], way, t)
+        if now < nearest:
+            nearest, blur = now, points.noise[i] + NOISE * abs(now)
     if nearest == np.inf:
         return End(NOBODY, np.inf, np.inf, 0.0)
     leader, leader_then, lasts = NOBODY, np.inf, 1.0
     for i in range(len(level)):
-        if room(line, i, place[i], level[i], way, t) <= nearest + points.noise[i] + NOISE * abs(nearest):
+        if room(line, i, place[i], level[i], way, t) <= nearest + blur + points.noise[i]:
             then = room(line, i, place[i], level[i], way, goal)
             if then < leader_then:
                 leader, leader_then = i, then

@@ -6,24 +6,26 @@
 __all__ = ['Selection', 'sic', 'gacv', 'by_criterion', 'error_curve', 'by_validation']
 
 # %% ../../nbs/svr/21_selection.ipynb #9e9ed2c3
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..core.display import html_table
 from ..core.gram import Gram
 from ..core.inputs import Array, as_choice
+from ..core.storage import Fields, Stored
 from .between import centred_fits, solution_at
 from .curves import Curve, join, linear_error, squared_error, with_minima
 from .solution import SVRSolution
-from .table import KnotTable
+from .table import FINISHED, KnotTable
 
 # %% ../../nbs/svr/21_selection.ipynb #d9371ab0
 @dataclass(eq=False, repr=False)
-class Selection:
+class Selection(Stored, kind="selection"):
     "A criterion along a path, and the solution that it chooses."
 
     criterion: str
@@ -40,11 +42,23 @@ class Selection:
     def _repr_html_(self) -> str:
         return html_table(repr(self), {self.parameter: self.parameters, self.criterion: self.values})
 
-# %% ../../nbs/svr/21_selection.ipynb #d6b948dd
+    def _to_fields(self) -> Fields:
+        names = "criterion", "parameter", "parameters", "values", "eligible", "index", "best"
+        return {name: getattr(self, name) for name in names}
+
+    @classmethod
+    def _from_fields(cls, fields: Fields) -> Self:
+        return cls(**fields)
+
+# %% ../../nbs/svr/21_selection.ipynb #a0f9da7c
 def _choose(path: KnotTable, criterion: str, t: Array, values: Array, eligible: Array) -> Selection:
     "The eligible `t` with the least value."
-    index = int(np.argmin(values[eligible]))
-    return Selection(criterion, path.parameter, t, values, eligible, index, solution_at(path, float(t[index])))
+    index, end, name = int(np.argmin(values[eligible])), path.knots[-1], path.parameter
+    if 0 < t[index] <= 1.05 * end and values[index] < values[0] and path.stop_reason != FINISHED:
+        advice = f"The path ends there because {path._why_short()}" if path._cut_short else f"Lower {name}_min."
+        message = f"The {criterion} is least at the end of the path, {name} = {end:.3g}, and may be less beyond."
+        warnings.warn(f"{message} {advice}", stacklevel=4)
+    return Selection(criterion, name, t, values, eligible, index, solution_at(path, float(t[index])))
 
 # %% ../../nbs/svr/21_selection.ipynb #971510c4
 def sic(loss: Array, df: Array, n: float) -> Array:

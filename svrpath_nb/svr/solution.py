@@ -8,12 +8,13 @@ __all__ = ['SVRSolution', 'relative_gap']
 # %% ../../nbs/svr/17_solution.ipynb #f6724770
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..core.display import html_table
 from ..core.inputs import Array
+from ..core.storage import Fields, Stored, require_layout
 from .data import Data, cross_gram
 from svrpath_nb.svr.problem import (
     CENTER,
@@ -27,11 +28,12 @@ from svrpath_nb.svr.problem import (
     point_gap,
     point_loss,
 )
+from .saving import data_fields, data_from
 
 # %% ../../nbs/svr/17_solution.ipynb #e40dbb26
 @dataclass(eq=False, repr=False)
-class SVRSolution:
-    "The solution at one λ and ε."
+class SVRSolution(Stored, kind="svr_solution"):
+    "The solution at one λ and ε. Pickled on its own, it holds all of its training rows."
 
     lam: float
     epsilon: float
@@ -41,10 +43,15 @@ class SVRSolution:
     _coef: Array  # θ/λ, or coefficients that give the same fit with less rounding
     _offset: float  # The intercept for the centred data
 
+    @property
+    def _basis(self) -> Data:
+        "The rows that `_theta` and `_coef` belong to."
+        return self._data
+
     @cached_property
     def theta(self) -> Array:
         "The dual variables, one per row of the input."
-        return self._data.to_input(self._theta)
+        return self._basis.to_input(self._theta)
 
     @property
     def intercept(self) -> float:
@@ -55,7 +62,7 @@ class SVRSolution:
 
     def predict(self, X_new: Any = None) -> Array:
         "f at the rows of `X_new`, or at the training rows."
-        return self._data.y_origin + (self._offset + cross_gram(self._data, X_new).times(self._coef))
+        return self._basis.y_origin + (self._offset + cross_gram(self._basis, X_new).times(self._coef))
 
     @cached_property
     def duality_gap(self) -> float:
@@ -74,7 +81,7 @@ class SVRSolution:
     @property
     def support(self) -> Array:
         "The rows whose θ is not zero."
-        return self._data.rows[self._theta != 0]
+        return self._basis.rows[self._theta != 0]
 
     def __repr__(self) -> str:
         loss = f"epsilon={self.epsilon:.4g}" if self.tau is None else f"tau={self.tau:.4g}"
@@ -83,6 +90,17 @@ class SVRSolution:
     def _repr_html_(self) -> str:
         sizes = [len(self._rows_in(place)) for place in SET_NAMES]
         return html_table(repr(self), {"set": list(SET_NAMES.values()), "points": sizes})
+
+    def _to_fields(self) -> Fields:
+        return {"lam": self.lam, "epsilon": self.epsilon, "tau": self.tau, "data": data_fields(self._data),
+                "theta": self._theta, "coef": self._coef, "offset": self._offset}
+
+    @classmethod
+    def _from_fields(cls, fields: Fields) -> Self:
+        data = data_from(fields["data"])
+        require_layout(fields, {"theta": "f n", "coef": "f n"}, n=len(data.y))
+        lam, epsilon, tau = fields["lam"], fields["epsilon"], fields["tau"]
+        return cls(lam, epsilon, tau, data, fields["theta"], fields["coef"], fields["offset"])
 
 # %% ../../nbs/svr/17_solution.ipynb #d0b8a607
 def relative_gap(fit: SVRSolution) -> float:

@@ -12,9 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.cache import RowCache, rows_among
+from ..core.elementary import running_sums
 from ..core.field import Field
 from ..core.gram import Gram
-from ..core.inputs import Array, require_memory
+from ..core.inputs import Array
+from ..core.memory import require_memory
 from .elbow import Points, make_points
 from .events import NOBODY
 from .factor import Factor, aligned
@@ -43,7 +45,7 @@ class Walker:
         shift = float(np.median(diagonal) or diagonal.max() or 1.0)
         self.line, self.lengths, self.norms = start.line, np.sqrt(diagonal), np.sqrt(diagonal + shift)
         self.cache, self.shift, self.lookout = RowCache(gram, cache_bytes), shift, Lookout(start.line)
-        self.space = np.empty(0)
+        self.space, self.stalled = np.empty(0), False
         self.stand_at(start)
 
     def stand_at(self, start: Start) -> None:
@@ -96,7 +98,7 @@ def attempt(walker: Walker, goal: float, n_events: int, n_watched: int, hasty: b
     working = np.concatenate([members, watched])
     log, K = _workspace(walker, len(working), n_events + 2)
     line, points, elbow = walker.line.subset(working), _working_points(walker, working, K), walker.factor.lend(n_events)
-    excess = float(theta.sum(dtype=np.longdouble)) - line.total
+    excess = running_sums(theta)[-1] - line.total
 
     last = walk(line, points, elbow, log, goal, excess, math.sqrt(theta @ theta), hasty)
 
