@@ -64,7 +64,9 @@ def entry(name: str, meanings: dict[str, str]) -> str:
         own = {field.name: known[field.name] for field in fields(thing) if not field.name.startswith("_")}
         return "\n\n".join([*parts, table("attribute", own | members(thing))])
     signature = textwrap.fill(call(name, thing), 105, subsequent_indent="    ")
-    parts += [f"```python\n{signature}\n```", table("parameter", notes(thing))]
+    sources = lineage(thing)[::-1] if is_estimator else [thing]
+    known = {name: note for source in sources for name, note in notes(source).items()}
+    parts += [f"```python\n{signature}\n```", table("parameter", known)]
     return "\n\n".join([*parts, table("member", members(thing)) if is_estimator else ""])
 
 

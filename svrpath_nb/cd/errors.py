@@ -11,7 +11,7 @@ from collections.abc import Callable
 from inspect import getmembers, isfunction
 from typing import Any
 
-from numba import njit, typeof, types
+from numba import config, njit, typeof, types
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from ..core.verbs import has
@@ -64,7 +64,7 @@ def name_the_culprit(loss: Any, penalty: Any) -> None:
         (loss, "hessian", (types.float64[:, :], x, k[::1]), False),
     ]
     for owner, name, arguments, numeric in calls:
-        if hasattr(owner, "_by_user") and has(owner, name):
+        if hasattr(owner, "_by_user") and has(owner, name) and not config.DISABLE_JIT:  # type: ignore[attr-defined]
             method: Callable[..., Any] = getattr(type(owner), name)
             try:
                 result = njit((typeof(owner), *arguments))(method).nopython_signatures[0].return_type
