@@ -153,8 +153,9 @@ def test_everything_runs_without_the_compiler():
 def test_a_damaged_or_unwritable_cache_is_a_miss(tmp_path):
     script = """if True:
         import numpy as np
-        from svrpath_nb.core.elementary import _accumulate, running_sums
-        print(running_sums(np.ones(3))[-1], sum(_accumulate.stats.cache_hits.values()))
+        from svrpath_nb.core.kernels import _exponents
+        _exponents(np.ones((1, 1)), np.zeros((1, 1)), -3.0, out := np.empty((1, 1)))
+        print(out[0, 0], sum(_exponents.stats.cache_hits.values()))
     """
 
     def run():

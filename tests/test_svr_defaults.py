@@ -13,7 +13,7 @@ from sklearn.model_selection import TimeSeriesSplit
 from svr_judge import assert_certified, kernel_matrix, standardised
 
 import svrpath_nb as sv
-from svrpath_nb.svr import walker
+from svrpath_nb.svr import stretches
 
 pytestmark = pytest.mark.filterwarnings("error")
 rng = np.random.default_rng(0)
@@ -35,13 +35,9 @@ def test_an_outlier_in_x_does_not_stall_an_empty_elbow():
 
 
 def test_a_stall_is_not_blamed_on_the_data(monkeypatch):
-    def stand_still(line, points, elbow, log, *_):
-        log.theta[0], log.level[0] = points.theta, points.level
-        return 0
-
-    monkeypatch.setattr(walker, "walk", stand_still)
+    monkeypatch.setattr(stretches, "STRIDE", 0.0)  # with the linear kernel, the loop runs as Python and reads this
     with pytest.warns(ConvergenceWarning, match="stalled") as caught:
-        assert "stalled" in sv.svrpath(X, y, progress=False).stop_reason
+        assert "stalled" in sv.svrpath(X, y, kernel="linear", progress=False).stop_reason
     with pytest.raises(ValueError, match="stalled") as error:
         sv.PathSVR(kernel="linear").fit(X, y)
     assert "float64" not in f"{caught[0].message} {error.value}"

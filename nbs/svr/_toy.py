@@ -24,24 +24,23 @@ def libsvm(K: np.ndarray, y: np.ndarray, lam: float, epsilon: float = 0.2) -> tu
 def standing(K: np.ndarray, y: np.ndarray, lam: float, epsilon: float = 0.2) -> tuple:
     """The λ path's line, with the points and the elbow at libsvm's solution, aimed at λ = 0; and b."""
     from svrpath_nb.core.cache import Rows
-    from svrpath_nb.svr.elbow import enter, make_elbow, make_points
+    from svrpath_nb.svr.elbow import Elbow, Points, enter
     from svrpath_nb.svr.line import Line
     from svrpath_nb.svr.problem import places
 
     (theta, b), n, ones = libsvm(K, y, lam, epsilon), len(y), np.ones(len(y))
     line = Line(np.zeros((2, n)), np.array([y - epsilon, y + epsilon]), -ones, ones, 0.0, True)
     kernel, place = Rows(K, K, np.full(n, -1), np.arange(n)), places(theta, -ones, ones)
-    points = make_points(kernel, theta, K @ theta + b, place, np.sqrt(2) * ones, 1e-14 * ones)
-    elbow = make_elbow(0, n, np.zeros((n, n)), 1.0)
+    points = Points(kernel, theta, K @ theta + b, place, *np.outer([0, 0, np.sqrt(2), 1e-14, 1e-14], ones))
+    elbow = Elbow(np.array([0]), np.arange(n), np.zeros((n, n)), np.empty((2, n)), np.empty(n), 1.0)
     for i in np.flatnonzero(place % 2):
         enter(line, points, elbow, i, 0.0)
     return line, points, elbow, b
 
 
-def walker_at(K: np.ndarray, y: np.ndarray, lam: float) -> Any:
-    """A walker on the λ path, at libsvm's solution."""
-    from svrpath_nb.core.gram import StoredGram
-    from svrpath_nb.svr.walker import Start, Walker
+def start_at(K: np.ndarray, y: np.ndarray, lam: float) -> Any:
+    """A start on the λ path, at libsvm's solution."""
+    from svrpath_nb.svr.walker import Start
 
     line, points, elbow, b = standing(K, y, lam)
-    return Walker(StoredGram(K), Start(line, lam, b, points.theta, points.place, elbow.members[: elbow.size[0]]), 2**20)
+    return Start(line, lam, b, points.theta, points.place, elbow.members[: elbow.size[0]])

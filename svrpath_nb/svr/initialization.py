@@ -12,11 +12,12 @@ from ..core.cholesky import EPS
 from ..core.elementary import running_sums
 from ..core.gram import Gram
 from ..core.inputs import Array
+from .following import Walker
 from .line import Line
 from .problem import CENTER, ELBOW_LEFT, ELBOW_RIGHT, LEFT, RIGHT, places
 from .reinitialization import level_limits
-from .stretches import Standard, stretches
-from .walker import Start, Walker
+from .stretches import Course, Standard
+from .walker import Start
 
 # %% ../../nbs/svr/14_initialization.ipynb #f41d1497
 def epsilon_start(y: Array, lam: float, weights: Array) -> tuple[Start, float]:
@@ -64,9 +65,9 @@ def share_out(gram: Gram, theta: Array, tied: Array, lo: Array, hi: Array, cache
     if len(tied) == 1:
         return start
     walker = Walker(among, start, cache_bytes)
-    for _ in stretches(walker, 0.0, 1.0, Standard(np.inf)):
+    for _ in walker.batches(Course(0.0, Standard(np.inf))):
         pass
-    if walker.here.t > 0:
+    if walker.stalled:
         raise RuntimeError(f"The solver stalled among {len(tied):,} rows that tie at the start of the path.")
     return walker.restart()
 

@@ -28,12 +28,7 @@ class Line(NamedTuple):
     total: float  # What θ must sum to: zero, except in the small problem that starts a path
     has_center: bool  # False if e is always 0, so that the two edges are one
 
-    def subset(self, points: Array) -> "Line":
-        "The same line for some of the points."
-        base, slope = self.base.take(points, axis=1), self.slope.take(points, axis=1)
-        return Line(base, slope, self.lo[points], self.hi[points], self.total, self.has_center)
-
-# %% ../../nbs/svr/03_line.ipynb #82df86c5
+# %% ../../nbs/svr/03_line.ipynb #6e5a982a
 @inlined
 def edge(line: Line, i: int, elbow: int, t: float) -> float:
     "The level that point `i` has at `t` if it is in the set `elbow`."

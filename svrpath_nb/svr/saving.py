@@ -14,8 +14,8 @@ from .data import Data
 from .events import NOBODY
 from .problem import LEFT, RIGHT
 from .record import Record
-from .stretches import Stretch
 from .walk import STATE
+from .workspace import Stretch
 
 # %% ../../nbs/svr/16b_saving.ipynb #46bb3adb
 def kernel_fields(kernel: Kernel) -> Fields:

@@ -18,8 +18,9 @@ from ..core.display import html_table
 from ..core.gram import Gram
 from ..core.inputs import Array, as_choice
 from ..core.storage import Fields, Stored
-from .between import centred_fits, solution_at
+from .between import CACHE_BYTES, centred_fits, solution_at
 from .curves import Curve, join, linear_error, squared_error, with_minima
+from .record import levels_along
 from .solution import SVRSolution
 from .table import FINISHED, KnotTable
 
@@ -102,14 +103,16 @@ def _measure(error: str, tau: float | None) -> Callable[[Array, Array, Array], C
 def error_curve(path: KnotTable, gram: Gram, y: Array, weights: Array, error: str, from_top: bool = True) -> Curve:
     "The exact held-out error against C = 1/λ, or against −ε. `gram` has a column for each of `y`."
     measure, shares = _measure(error, path.tau), weights / weights.sum()
-    t = np.unique(path._record.t[: path._knots.rows[-1] + 1])[::-1]
-    t = np.append(1e9 * t[0], t) if from_top and path.lam is None else t
-    x, y = 1 / t if path.lam is None else -t, y - path._data.y_origin
-    pieces, last = [], np.empty((0, len(y)))
-    for which, fits in centred_fits(path, gram, t):
-        residuals = np.concatenate([last, y - fits])  # each piece starts where the one before ended
-        pieces.append(measure(x[which[0] - len(last) : which[-1] + 1], residuals, shares))
-        last = residuals[-1:]
+    record, y = path._record, y - path._data.y_origin - path._center
+    count = path._knots.rows[-1] + 1 if path.stop_reason == FINISHED else len(record.t)
+    pieces, before = [], None
+    for which, levels in levels_along(record, count, gram, CACHE_BYTES):
+        if before is None:
+            before = record.t[0] * (1e9 if from_top and path.lam is None else 1), levels[0]
+        t, levels = np.append(before[0], record.t[which]), np.vstack([before[1], levels])  # from where the last ended
+        before = t[-1], levels[-1].copy()
+        levels /= path._lambda_at(t)[:, None]
+        pieces.append(measure(1 / t if path.lam is None else -t, np.subtract(y, levels, out=levels), shares))
     return join(pieces)
 
 # %% ../../nbs/svr/21_selection.ipynb #9efddb1b

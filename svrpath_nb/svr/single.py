@@ -12,13 +12,14 @@ from scipy.linalg.lapack import dpstrf
 from ..core.gram import Gram, StoredGram
 from ..core.inputs import Array, as_number
 from .data import Data, in_bytes, training_gram
+from .following import Walker
 from .line import Line
 from .problem import CENTER, LEFT, RIGHT, places
 from .solution import SVRSolution
-from .stretches import Standard, stretches
+from .stretches import Course, Standard
 from .tracing import Tracer, insist
 from .trading import rough_solution
-from .walker import Start, Walker
+from .walker import Start
 
 # %% ../../nbs/svr/26_single.ipynb #a896d6db
 def _independent_elbow(gram: Gram, theta: Array, weights: Array) -> Array:
@@ -57,8 +58,8 @@ def short_cut(gram: StoredGram, data: Data, lam: float, epsilon: float, tol: flo
     if not (rough := rough_solution(gram.matrix, data, lam, epsilon)):
         return None
     walker = Walker(gram, nearby_problem(gram, data, lam, epsilon, rough[0]), 0)
-    steps = rough[1] + sum(len(stretch.states) - 1 for stretch in stretches(walker, 0.0, 1.0, Standard(np.inf)))
-    end, theta = walker.here, np.clip(walker.here.field.theta, -data.weights, data.weights)
+    steps = rough[1] + sum(len(stretch.states) - 1 for stretch in walker.walk_to(Course(0.0, Standard(np.inf))))
+    end, theta = walker.track.here.at, np.clip(walker.track.here.field.theta, -data.weights, data.weights)
     objective = max(end.reward - end.energy / 2, lam * data.objective_floor(epsilon))
     if end.t == 0 and end.gap + end.doubt <= tol * objective and abs(theta.sum()) <= 1e-13 * np.abs(theta).sum():
         return SVRSolution(lam, epsilon, None, data, theta, theta / lam, end.b / lam), steps

@@ -20,14 +20,15 @@ from ..core.inputs import as_number
 from ..core.progress import progress_bar
 from .data import Data, in_bytes, training_gram
 from .ending import ending, leftover
+from .following import Walker
 from .initialization import epsilon_start, lambda_start
 from .path import SVRPath
 from .problem import bounds
 from .record import Record, standing_still
 from .solution import SVRSolution
-from .stretches import Standard, stretches
+from .stretches import Course, Standard
 from .table import FINISHED, STALLED, UNCERTIFIED
-from .walker import Start, Walker
+from .walker import Start
 
 # %% ../../nbs/svr/24_tracing.ipynb #f9bb4f8b
 def _standard(tracer: "Tracer", tol: float) -> Standard:
@@ -53,17 +54,18 @@ def _walker(tracer: "Tracer", end: float, gram: Gram | None) -> Walker:
     return Walker(gram, start, n_bytes)
 
 # %% ../../nbs/svr/24_tracing.ipynb #444796bf
-def _collect(walker: Walker, end: float, over_lambda: bool, standard: Standard, done: list, show: bool) -> float | None:
-    "Add the stretches on the way to `end` to those `done`. If the fit stops changing first, return the `leftover`."
-    scale: Callable[[float], float] = math.log if over_lambda else float
-    with progress_bar(scale(top := walker.here.t) - scale(end), "Tracing", show) as bar:
-        for stretch in stretches(walker, end, 63 / 64 if over_lambda else 1.0, standard):
-            rest = ending(walker, stretch, standard) if over_lambda else []
-            if rest and (left := leftover(walker, rest[-1], standard)) <= standard.tol * end:
+def _collect(walker: Walker, course: Course, done: list, show: bool) -> float | None:
+    "Add the stretches of the `course` to those `done`. If the fit stops changing first, return the `leftover`."
+    scale: Callable[[float], float] = math.log if course.over_lambda else float
+    top, standard = scale(walker.track.here.at.t), course.standard
+    with progress_bar(top - scale(course.end), "Tracing", show) as bar:
+        for batch, reason in walker.batches(course):
+            rest = ending(walker, batch, reason, standard)
+            done += batch
+            if rest and (left := leftover(walker, rest[-1], standard)) <= standard.tol * course.end:
                 done += rest
                 return left
-            done.append(stretch)
-            bar.update(scale(top) - scale(walker.here.t) - bar.n)
+            bar.update(top - scale(walker.track.here.at.t) - bar.n)
     return None
 
 # %% ../../nbs/svr/24_tracing.ipynb #29eb3cb1
@@ -82,12 +84,12 @@ class Tracer:
     def run(self, end: float, tol: float = 1e-8, progress: bool = False, gram: Gram | None = None) -> SVRPath:
         "Walk on to `end`, and return that part of the path. Pass the kernel matrix as `gram` if it is at hand."
         standard, walker = _standard(self, as_number(tol, "tol", 0, 1, strict=True)), _walker(self, end, gram)
-        theta, done = walker.here.field.theta, [standing_still(walker)]
-        left = _collect(walker, end, self.lam is None, standard, done, progress)
+        theta, done = walker.track.here.field.theta.copy(), [standing_still(walker)]
+        left = _collect(walker, Course(float(end), standard, self.lam is None), done, progress)
         reason = f"reached {'lambda' if self.lam is None else 'epsilon'}_min"
         if left is not None:
             reason = FINISHED
-        elif walker.here.t > end:
+        elif walker.track.here.at.t > end:
             reason = STALLED if walker.stalled else UNCERTIFIED
         self.start, record = walker.restart(), Record(theta, done)
         return SVRPath(self.lam, self.epsilon, self.tau, reason, self.data, record, self.center, left or 0.0)

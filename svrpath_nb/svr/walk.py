@@ -13,7 +13,7 @@ import numpy as np
 
 from ..core.cache import fetch_corner
 from ..core.inputs import Array
-from ..core.jit import compiled, jitable
+from ..core.jit import jitable, stage
 from .elbow import Elbow, Points, aim, direction, enter, exchange_push, leave, newest_is_dependent
 from .events import NOBODY, NOISE, NOTHING, Event, earlier, next_entry, next_exit
 from .line import Line
@@ -107,7 +107,7 @@ def move(line: Line, points: Points, elbow: Elbow, event: Event, goal: float) ->
     return points.theta[i] - before
 
 # %% ../../nbs/svr/07_walk.ipynb #1be67576
-@compiled
+@stage
 def walk(
     line: Line,  # The problems to follow
     points: Points,  # Where they stand, the elbow's members first; updated in place
