@@ -43,7 +43,7 @@ def test_pipelines_and_searches():
 @pytest.mark.parametrize("name", ["mcycle", "faithful"])
 def test_no_grid_does_better(name, scoring):
     X, y = real_data(name)
-    model = PathSVRCV(epsilon=0.1, cv=FOLDS, scoring=scoring).fit(X, y)
+    model = PathSVRCV(epsilon=0.1, gamma="scale", cv=FOLDS, scoring=scoring).fit(X, y)
     search = GridSearchCV(SVR(tol=1e-7), {"C": np.geomspace(0.01, 100, 50)}, cv=FOLDS, scoring=scoring).fit(X, y)
     assert_allclose(cross_val_score(PathSVR(C=model.C_), X, y, cv=FOLDS, scoring=scoring).mean(), model.best_score_)
     assert model.best_score_ >= search.best_score_ - 1e-7
@@ -53,7 +53,7 @@ def test_no_grid_does_better(name, scoring):
 def test_groups_weights_and_the_standard_error(scoring):
     X, y = real_data("Auto")
     groups, weights = np.arange(len(y)) % 7, np.arange(len(y)) % 3
-    model = PathSVRCV(epsilon=0.1, cv=GroupKFold(3), scoring=scoring).fit(X, y, weights, groups)
+    model = PathSVRCV(epsilon=0.1, gamma="scale", cv=GroupKFold(3), scoring=scoring).fit(X, y, weights, groups)
     scorer = get_scorer(scoring)
     scores = [
         scorer(PathSVR(C=model.C_).fit(X[a], y[a], weights[a]), X[b], y[b], sample_weight=weights[b])
@@ -66,13 +66,13 @@ def test_groups_weights_and_the_standard_error(scoring):
 def test_leave_one_out():
     X, y = (part[:45] for part in real_data("Auto"))
     model = PathSVRCV(epsilon=0.1, cv=LeaveOneOut()).fit(X, y)
-    scores = cross_val_score(PathSVR(C=model.C_), X, y, cv=LeaveOneOut(), scoring="neg_mean_squared_error")
+    scores = cross_val_score(PathSVR(**model.best_params_), X, y, cv=LeaveOneOut(), scoring="neg_mean_squared_error")
     assert_allclose(model.best_score_, scores.mean())
 
 
 def test_the_walk_goes_past_the_minimum_and_not_far_past():
     X, y = real_data("diabetes")
-    assert 10 <= (model := PathSVRCV().fit(X, y)).cv_results_["Cs"][0][-1] / model.C_ <= 200
+    assert 10 <= (model := PathSVRCV(gamma="scale").fit(X, y)).cv_results_["Cs"][0][-1] / model.C_ <= 200
     X, y = real_data("mcycle")
     model = PathSVRCV(gamma=0.3, cv=FOLDS).fit(X, y)  # so smooth that it needs a large C
     assert model.C_ > 1000 and model.cv_results_["Cs"][0][-1] > 1.5 * model.C_

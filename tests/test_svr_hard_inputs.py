@@ -56,7 +56,14 @@ def test_hard_inputs_are_certified(X, y, options):
     assert_allclose(PathSVR(**options).fit(X, y).predict(X), expected, atol=1e-8)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*(still falling|The duality gap at)")
-        assert PathSVRCV(cv=2, **options).fit(X, y).solution_.duality_gap <= 1e-6
+        C_max = 1e7 if options["gamma"] == 1e-12 else None  # The next test goes further
+        assert PathSVRCV(cv=2, C_max=C_max, **options).fit(X, y).solution_.duality_gap <= 1e-6
+
+
+def test_a_gamma_near_rounding_gives_the_linear_model_and_states_its_gap():
+    with pytest.warns(ConvergenceWarning, match="The duality gap at"):
+        model = PathSVRCV(cv=2, gamma=1e-12).fit(X, y)
+    assert model.best_score_ == pytest.approx(PathSVRCV(cv=2, kernel="linear").fit(X, y).best_score_, rel=1e-3)
 
 
 ENTRY_POINTS = {

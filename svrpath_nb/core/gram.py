@@ -9,6 +9,7 @@ __all__ = ['Gram', 'gather', 'add_rows', 'StoredGram', 'LazyGram']
 from abc import ABC, abstractmethod
 from functools import reduce
 from operator import iadd
+from typing import Any
 
 import numpy as np
 
@@ -112,10 +113,10 @@ class StoredGram(Gram):
 class LazyGram(Gram):
     "The matrix `kernel(X, Z)`, computed as it is asked for."
 
-    def __init__(self, kernel: Kernel, X: Array, Z: Array) -> None:
-        self.kernel, self.X, self.Z, self.shape = kernel, X, Z, (len(X), len(Z))
-        self.all_columns = np.asfortranarray(Z)
-        self.worth_caching = kernel.form != "linear"
+    def __init__(self, kernel: Kernel, X: Any, Z: Any) -> None:
+        self.kernel, self.X, self.Z, self.shape = kernel, X, Z, (X.shape[0], Z.shape[0])
+        self.all_columns = np.asfortranarray(Z) if kernel.form in ("rbf", "linear") and isinstance(Z, np.ndarray) else Z
+        self.worth_caching = kernel.form != "linear" or not isinstance(X, np.ndarray)
 
     def block(self, rows: Array, columns: Array | None = None) -> Array:
         return self.kernel(self.X[rows], self.all_columns if columns is None else self.Z[columns])
@@ -127,7 +128,7 @@ class LazyGram(Gram):
         return LazyGram(self.kernel, self.X[points], self.X[points])
 
     def combine(self, weights: Array, rows: Array, columns: Array | None = None) -> Array:
-        if self.kernel.form == "linear":
+        if self.kernel.form == "linear" and (weights.ndim == 1 or not self.worth_caching):
             return (weights @ self.X[rows]) @ (self.all_columns if columns is None else self.Z[columns]).T
         return super().combine(weights, rows, columns)
 

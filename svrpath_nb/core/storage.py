@@ -12,6 +12,7 @@ from copy import deepcopy
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 
 from .archive import DAMAGE, read_archive, write_archive
 from .migration import from_first_pickles, from_format_1
@@ -104,14 +105,16 @@ def require(condition: Any, name: str) -> None:
         raise Inconsistent(f"the field {name} does not fit with the others.")
 
 # %% ../../nbs/core/04_storage.ipynb #78ac832e
-_TYPES = {"f": (np.float64,), "i": (np.int8, np.int32, np.uint32, np.int64), "b": (np.bool_,)}
+_TYPES = {"f": (np.float64,), "i": (np.int8, np.int32, np.uint32, np.int64), "b": (np.bool_,),
+          "x": (np.float64, object)}  # A kernel's rows, which may be sparse
 
 
 def require_layout(fields: Fields, layouts: dict[str, str], **lengths: int) -> dict[str, int]:
     "Check the arrays in `fields` against their `layouts` and any known `lengths`; return the length of every axis."
     for name, layout in layouts.items():
         (kind, *axes), array = layout.split(), fields[name]
-        require(isinstance(array, np.ndarray) and array.dtype in _TYPES[kind] and array.ndim == len(axes), name)
+        is_array = isinstance(array, np.ndarray) or (kind == "x" and sparse.issparse(array))
+        require(is_array and array.dtype in _TYPES[kind] and array.ndim == len(axes), name)
         for axis, length in zip(axes, array.shape, strict=True):
             require(lengths.setdefault(axis, length) == length, name)
     return lengths
@@ -129,4 +132,4 @@ class RowsNotKept(ValueError, AttributeError):
 
 def rows_not_kept(what: str) -> RowsNotKept:
     "The error for asking `what` of an object that was stored without its training rows."
-    return RowsNotKept(f"{what} needs the training rows, which were not stored. To store them, fit with keep_data=True.")
+    return RowsNotKept(f"{what} needs the training rows, which were not stored. Set keep_data=True to store them.")

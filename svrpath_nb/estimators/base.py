@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..core.inputs import as_flag, canonical, column_names, require_columns, require_numbers
+from ..core.inputs import as_flag, canonical, column_names, is_clean, require_columns, require_numbers
 from ..core.storage import Fields, Saveable, require
 
 # %% ../../nbs/estimators/00_base.ipynb #b2d9b166
@@ -42,8 +42,11 @@ class Estimator(Saveable, BaseEstimator):
 
     def _new_rows(self, X: Any, **options: Any) -> Any:
         "X, checked for a prediction."
-        check_is_fitted(self, "intercept_")
+        if "intercept_" not in vars(self):
+            check_is_fitted(self, "intercept_")
         require_numbers(X, "X")
+        if is_clean(X, 2) and X.shape[1] == self.n_features_in_ and self._columns is None:
+            return X  # as `validate_data` would find, in ten times as long as one row takes to predict
         rows = validate_data(self, canonical(X), reset=False, **options)
         if not hasattr(self, "feature_names_in_"):
             require_columns(X, self._columns, "X")

@@ -13,7 +13,8 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from ..core.inputs import Array, as_matrix, as_number, as_vector
+from ..core.inputs import Array, as_number, as_vector, is_clean
+from ..core.rows import as_rows, holds_objects, is_objects, rows_field, rows_from
 from ..core.storage import Fields, require, require_layout
 from .base import Estimator
 from ..svr.data import make_data
@@ -23,6 +24,9 @@ from ..svr.solution import SVRSolution
 from ..svr.support import SupportSolution, support_only
 
 # %% ../../nbs/estimators/02_svr.ipynb #018bd19e
+_ROWS: dict[str, Any] = {"dtype": np.float64, "accept_sparse": "csr"}
+
+
 class BaseSVR(RegressorMixin, Estimator):
     "What `PathSVR` and `PathSVRCV` share: a fitted solution, seen as scikit-learn's `SVR` shows it."
 
@@ -30,20 +34,24 @@ class BaseSVR(RegressorMixin, Estimator):
     _fitted: ClassVar = (*Estimator._fitted, "solution_", "support_", "support_vectors_", "dual_coef_", "intercept_",
                          "n_support_", "fit_status_", "shape_fit_", "n_iter_")
 
-    def _training_arrays(self, X: Any, y: Any) -> tuple[Array, Array]:
-        any_length, vector = {"ensure_min_samples": 0}, {"ensure_2d": False}
-        X, y = self._training_rows(X, y, validate_separately=({"dtype": np.float64} | any_length, vector | any_length))
-        X = as_matrix(X, copy=False)
-        return X, as_vector(column_or_1d(y, warn=True), "y", len(X))
+    def _training_arrays(self, X: Any, y: Any) -> tuple[Any, Array]:
+        objects, any_length = callable(self.kernel) and holds_objects(X), {"ensure_min_samples": 0}
+        if objects or (is_clean(X, 2) and is_clean(y, 1)):
+            X, y = self._training_rows(as_rows(X, self.kernel), y, skip_check_array=True)
+        else:
+            separately = _ROWS | any_length, {"ensure_2d": False} | any_length
+            X, y = self._training_rows(X, y, validate_separately=separately)
+            X, y = as_rows(X, self.kernel), column_or_1d(y, warn=True)
+        return X, as_vector(y, "y", X.shape[0])
 
-    def _show(self, solution: SVRSolution, X: Array, rows: Array) -> None:
+    def _show(self, solution: SVRSolution, X: Any, rows: Array) -> None:
         "Set the attributes that repeat `solution`, whose support vectors are those `rows` of `X`."
         self.solution_, self.support_ = solution, solution.support
         self.support_vectors_ = np.empty((0, 0)) if solution._basis.kernel.form == "precomputed" else X[rows]
         self.dual_coef_ = solution._theta[None, solution._theta != 0] / solution.lam
         self.intercept_, self.n_support_ = np.array([solution.intercept]), np.array([len(self.support_)])
 
-    def _adopt(self, solution: SVRSolution, X: Array, n_steps: int) -> Self:
+    def _adopt(self, solution: SVRSolution, X: Any, n_steps: int) -> Self:
         self._show(solution, X, solution.support)
         self.fit_status_, self.shape_fit_, self.n_iter_ = 0, X.shape, n_steps
         return self
@@ -51,7 +59,7 @@ class BaseSVR(RegressorMixin, Estimator):
     def _to_store(self, fitted: Fields) -> Fields:
         fitted = fitted | dict.fromkeys(["support_", "dual_coef_", "intercept_", "n_support_"])
         if self.keep_data and not isinstance(self.solution_, SupportSolution):
-            return fitted
+            return fitted | {"support_vectors_": rows_field(self.support_vectors_)}
         return fitted | {"solution_": support_only(self.solution_, self.support_vectors_), "support_vectors_": None}
 
     def _restored(self) -> None:
@@ -60,11 +68,12 @@ class BaseSVR(RegressorMixin, Estimator):
         width = data.n_input if data.kernel.form == "precomputed" else data.X.shape[1]
         require(self.shape_fit_ == (data.n_input, width) == (data.n_input, self.n_features_in_), "shape_fit_")
         if isinstance(solution, SupportSolution):
-            self._show(solution, solution._fields["vectors"], solution._theta != 0)
+            self._show(solution, solution.vectors, np.flatnonzero(solution._theta))
             return
         lengths = {"m": 0, "p": 0} if data.kernel.form == "precomputed" else {"m": len(solution.support), "p": width}
-        require_layout(self.__dict__, {"support_vectors_": "f m p"}, **lengths)
-        self._show(solution, self.support_vectors_, np.arange(lengths["m"]))
+        vectors = rows_from(self.support_vectors_)
+        require_layout({"support_vectors_": vectors}, {"support_vectors_": "x m p"}, **lengths)
+        self._show(solution, vectors, np.arange(lengths["m"]))
 
     @property
     def coef_(self) -> Array:
@@ -77,12 +86,14 @@ class BaseSVR(RegressorMixin, Estimator):
 
     def predict(self, X: Any) -> Array:
         "The fit at each row of `X`."
-        X = self._new_rows(X, dtype=np.float64)
+        if not (hasattr(self, "solution_") and is_objects(self.solution_._basis.X)):
+            X = self._new_rows(X, **_ROWS)
         return self.solution_.predict(X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = True
         return tags
 
 # %% ../../nbs/estimators/02_svr.ipynb #094afc52

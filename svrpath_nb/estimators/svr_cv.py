@@ -7,7 +7,7 @@ __all__ = ['CURVES', 'STORED_NODES', 'PathSVRCV']
 
 # %% ../../nbs/estimators/04_svr_cv.ipynb #192f2671
 import warnings
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,9 +15,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.inputs import Array, as_choice, as_number, as_weights
+from ..core.kernels import RADIAL
+from ..core.rows import as_rows_like
 from ..core.storage import Fields, require, require_layout, rows_not_kept
 from .exact_cv import Candidate, FoldWalk, cross_validate, exact_error
 from .folds import CrossValidated, Fold
+from .gamma_search import has_gamma_to_search, natural_gamma, search_gamma
 from .scoring import check_scoring
 from .svr import BaseSVR
 from ..svr.data import Data, make_data, remedy
@@ -70,6 +73,14 @@ def _complaint(winner: Candidate) -> str:
     advice = remedy(winner.data, "y may have next to no noise: set C_max to stop sooner.")
     return f"The cross-validation error is still falling at C = {cv.Cs[-1]:.3g}, where the solver must stop. {advice}"
 
+# %% ../../nbs/estimators/04_svr_cv.ipynb #859946ba
+def _edge_complaint(gammas: Array, winner: float) -> str:
+    "Why the `winner` may not be the best γ, or nothing."
+    if gammas.min() < winner < gammas.max() or not np.ptp(gammas):
+        return ""
+    return (f"The best gamma, {winner:.3g}, is at the edge of its list, and a better one may lie beyond. "
+            "Extend the list, or use gamma='search'.")
+
 # %% ../../nbs/estimators/04_svr_cv.ipynb #52e8a93e
 def _training_weights(weights: Array, train: Array) -> Array:
     "The weights of the rows `train`, on the scale of all the `weights`."
@@ -78,7 +89,7 @@ def _training_weights(weights: Array, train: Array) -> Array:
 
 # %% ../../nbs/estimators/04_svr_cv.ipynb #ed881714
 class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
-    "Support vector regression with C chosen by exact cross-validation, and ε and γ from lists."
+    "Support vector regression with C chosen by exact cross-validation, γ by a search, and ε from a list."
 
     _fitted: ClassVar = (*BaseSVR._fitted, "C_", "epsilon_", "gamma_", "best_score_", "best_index_", "cv_results_",
                          "path_")
@@ -86,8 +97,8 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
     def __init__(
         self,
         *,
-        epsilon: Any = None,  # A value or a list; `None` is a tenth of y's standard deviation
-        gamma: Any = "scale",  # A value or a list
+        epsilon: Any = None,  # Half the tube's width, or a list to choose from; `None` is a tenth of sd(y)
+        gamma: Any = "search",  # "search" finds the best γ; or a number, "scale", "auto", or a list of those
         cv: Any = 5,  # A number of shuffled folds, a scikit-learn splitter, or (train, test) pairs
         rule: str = "min",  # "min", or "1se" for the smallest C within one standard error of the minimum
         scoring: Any = "neg_mean_squared_error",  # Exact, like "neg_mean_absolute_error"; other scorers use a grid
@@ -111,6 +122,12 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
         check_is_fitted(self, "C_")
         raise rows_not_kept("path_")  # `fit` sets the attribute, which then hides this
 
+    @property
+    def best_params_(self) -> dict[str, float]:
+        "The chosen `C`, `epsilon` and `gamma`, as arguments for `SVR` or `PathSVR`."
+        check_is_fitted(self, "C_")
+        return {"C": self.C_, "epsilon": self.epsilon_, "gamma": self.gamma_}
+
     def _to_store(self, fitted: Fields) -> Fields:
         fitted = super()._to_store(fitted)
         if not self.keep_data:
@@ -126,43 +143,53 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
         for curves in zip(*(results[key] for key in CURVES), strict=True):
             require_layout(dict(zip(CURVES, curves, strict=True)), dict.fromkeys(CURVES, "f nodes"))
 
-    def _data(self, X: Array, y: Array, weights: Array, gamma: Any) -> Data:
-        return make_data(X, y, weights, self.kernel, gamma, self.degree, self.coef0, self._columns)
+    def _data(self, X: Any, y: Array, weights: Array) -> Data:
+        return make_data(X, y, weights, self.kernel, "scale", self.degree, self.coef0, self._columns)
 
     def _tracer(self, data: Data, epsilon: float) -> Tracer:
         return Tracer(data, epsilon=epsilon, cache_size=self.cache_size)
 
-    def _walks(
-        self, X: Array, y: Array, weights: Array, folds: list[Fold], gamma: Any, epsilons: list[float]
-    ) -> list[list[FoldWalk]]:
-        "For one γ and each ε, the folds' walks. They share their copies of the data."
-        walks: list[list[FoldWalk]] = [[] for _ in epsilons]
-        for number, train, test in folds:
-            columns = train if self.kernel == "precomputed" else slice(None)
-            data = self._data(X[train][:, columns], y[train], _training_weights(weights, train), gamma)
-            held_out = X[test][:, columns], y[test], weights[test]
-            for own, epsilon in zip(walks, epsilons, strict=True):
-                own.append(FoldWalk(number, self._tracer(data, epsilon), *held_out))
-        return walks
+    def _split(self, X: Any, y: Array, weights: Array, fold: Fold) -> tuple[Data, tuple]:
+        "A fold's training data, and its held-out X, y and weights. Every ε and γ shares these copies."
+        _, train, test = fold
+        X = X[:, train] if self.kernel == "precomputed" else X
+        data = self._data(X[train], y[train], _training_weights(weights, train))
+        return data, (as_rows_like(X[test], data.X, X.shape[1], None, "X"), y[test], weights[test])
+
+    def _evaluate(self, whole: Data, parts: list[tuple[Data, tuple]], epsilons: list[float],
+                  pairs: list[tuple[Any, float]], rival: float | None) -> list[list[Candidate]]:
+        "Cross-validate each ε at each of the `pairs` of a γ and a guess at its C."
+        C_max, found = None if self.C_max is None else as_number(self.C_max, "C_max", 0, strict=True), []
+        for gamma, C in pairs:
+            datas, walks = [data.with_gamma(gamma) for data, _ in parts], []
+            for epsilon in epsilons:
+                walks.append([FoldWalk(k, self._tracer(data, epsilon), *parts[k][1]) for k, data in enumerate(datas)])
+            found.append([Candidate(whole.with_gamma(gamma), each, self.tol, C_max, C, rival) for each in walks])
+        cross_validate(sum(found, []), self.scoring or "neg_mean_squared_error", self.n_jobs)
+        return found
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **params: Any) -> Self:
         "Cross-validate, then trace the path of the best ε and γ. `groups`, and routed metadata, go to the splitter."
         as_choice(self.rule, "rule", ("min", "1se"))
-        C_max = None if self.C_max is None else as_number(self.C_max, "C_max", 0, strict=True)
         (X, y), gammas = self._training_arrays(X, y), _listed(self.gamma, "gamma")
         weights, scoring = as_weights(sample_weight, len(y)), self.scoring or "neg_mean_squared_error"
         check_scoring(scoring, weights)
-        datas = [self._data(X, y, weights, gamma) for gamma in gammas]
-        if len(gammas) > 1 and self.kernel not in ("rbf", "poly"):
-            raise ValueError("gamma lists several values, but only the kernels 'rbf' and 'poly' have a gamma.")
-        epsilons = [settle_epsilon(epsilon, datas[0]) for epsilon in _listed(self.epsilon, "epsilon")]
-        folds = self._folds(X, y, weights, groups, params)
-        candidates = [Candidate(data, walks, self.tol, C_max) for gamma, data in zip(gammas, datas, strict=True)
-                      for walks in self._walks(X, y, weights, folds, gamma, epsilons)]
-        cross_validate(candidates, scoring, self.n_jobs)
-        return self._refit(X, candidates, exact=bool(exact_error(scoring)))
+        whole, searching = self._data(X, y, weights), isinstance(self.gamma, str) and self.gamma == "search"
+        if len(gammas) > 1 and self.kernel not in (*RADIAL, "poly"):
+            raise ValueError("gamma lists several values, but only the kernels 'rbf', 'laplacian' and 'poly' have one.")
+        epsilons = [settle_epsilon(epsilon, whole) for epsilon in _listed(self.epsilon, "epsilon")]
+        parts = [self._split(X, y, weights, fold) for fold in self._folds(X, y, weights, groups, params)]
+        evaluate, _ = partial(self._evaluate, whole, parts, epsilons), whole.column_squares  # once, for every γ
+        if searching and has_gamma_to_search(whole.kernel):
+            candidates = search_gamma(natural_gamma(whole), evaluate)
+        else:
+            candidates = sum(evaluate([("scale" if searching else gamma, 0.0) for gamma in gammas], None), [])
+        self._refit(X, candidates, exact=bool(exact_error(scoring)))
+        if not searching and (complaint := _edge_complaint(self.cv_results_["gamma"], self.gamma_)):
+            warnings.warn(complaint, stacklevel=2)
+        return self
 
-    def _refit(self, X: Array, candidates: list[Candidate], exact: bool) -> Self:
+    def _refit(self, X: Any, candidates: list[Candidate], exact: bool) -> Self:
         "Choose among the `candidates`, and trace the winner."
         self.cv_results_ = results = _results(candidates)
         self.best_index_ = best = int(np.argmin(results["mean_error"]))
@@ -172,7 +199,7 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
             warnings.warn(complaint, ConvergenceWarning, stacklevel=3)
         tracer, C = self._tracer(winner.data, self.epsilon_), cv.chosen_C(self.rule, exact)
         self.path_ = tracer.run(1 / cv.Cs[-1], self.tol)
-        solution = insist(tracer, self.path_, 1 / C, False, or_nearest=True)
+        solution = insist(tracer, self.path_, 1 / C, False, nearest_tol=self.tol)
         self.C_ = C if solution.lam == 1 / C else 1 / solution.lam
         self.best_score_ = -float(cv.curve(np.array(self.C_)))
         return self._adopt(solution, X, len(self.path_._knots.moves))

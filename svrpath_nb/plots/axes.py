@@ -36,14 +36,14 @@ def labelled_axes(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":
     return ax
 
 # %% ../../nbs/plots/01_axes.ipynb #6c191d35
-SYMBOLS = {"lambda": "λ", "epsilon": "ε", "C": "C"}
+SYMBOLS = {"lambda": "λ", "epsilon": "ε", "C": "C", "gamma": "γ"}
 
 
 def path_axes(ax: "Axes | None", parameter: str, ylabel: str) -> "Axes":
     "Axes along which `parameter` runs from the simplest fit to the most flexible."
     ax = labelled_axes(ax, SYMBOLS[parameter], ylabel)
     ax.set_xscale("linear" if parameter == "epsilon" else "log")
-    ax.xaxis.set_inverted(parameter != "C")
+    ax.xaxis.set_inverted(parameter in ("lambda", "epsilon"))
     ax.margins(x=0)
     return ax
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.inputs import Array
+from ..core.inputs import Array, as_choice
 from ..estimators.exact_cv import exact_error
 from ..estimators.sparse_cv import SparseClassifierCV, SparseRegressorCV
 from ..estimators.svr_cv import PathSVRCV
@@ -64,18 +64,44 @@ def _draw_band(ax: "Axes", t: Array, mean: Array, standard_error: Array, label: 
     if np.nanmax(upper) > high + (high - low) / 2 > low:
         ax.set_ylim(low - (high - low) / 10, high + (high - low) / 2)
 
-# %% ../../nbs/plots/03_choices.ipynb #066729df
-def _plot_svr_cv(model: PathSVRCV, ax: "Axes | None") -> "Axes":
-    results, best, error = model.cv_results_, model.best_index_, exact_error(model.scoring)
-    ax = path_axes(ax, "C", f"cross-validated {error} error" if error else "minus the cross-validated score")
-    part = worth_showing(results["Cs"][best], model.C_)
-    Cs, mean, standard_error = (results[key][best][part] for key in ("Cs", "mean_errors", "standard_errors"))
+# %% ../../nbs/plots/03_choices.ipynb #00466452
+def _plot_over_C(model: PathSVRCV, ax: "Axes | None", name: str) -> "Axes":
+    results, best, ax = model.cv_results_, model.best_index_, path_axes(ax, "C", name)
+    Cs, mean, standard_error = (results[key][best] for key in ("Cs", "mean_errors", "standard_errors"))
+    least, spread = results["mean_error"][best], results["standard_error"][best]
+    top = least + min(max(6 * spread, abs(least) / 2), 1.1 * (mean + standard_error).max() - least)
+    first = min(max(Cs[np.argmax(mean <= top)] / 3, Cs[worth_showing(Cs, model.C_)][0]), model.C_)
     _draw_band(ax, Cs, mean, standard_error, f"ε = {model.epsilon_:.3g}, γ = {model.gamma_:.3g},")
-    ax.set_ylim(ax.get_ylim())
     for number, i in enumerate(np.delete(np.arange(len(results["C"])), best)):
-        shown, label = results["Cs"][i] >= Cs[0], None if number else "other ε and γ"
-        ax.plot(results["Cs"][i][shown], results["mean_errors"][i][shown], color=GREY, lw=0.8, zorder=0, label=label)
+        label = None if number else "other ε and γ"
+        ax.plot(results["Cs"][i], results["mean_errors"][i], color=GREY, lw=0.8, zorder=0, label=label)
+    if top > least and Cs[-1] > first:
+        ax.set(xlim=(first, Cs[-1]), ylim=(least - spread - (top - least) / 10, top))
     return mark_choice(ax, "C", model.C_, -model.best_score_)
+
+# %% ../../nbs/plots/03_choices.ipynb #a9590739
+def _plot_over_gamma(model: PathSVRCV, ax: "Axes | None", name: str) -> "Axes":
+    results, ax = model.cv_results_, path_axes(ax, "gamma", name)
+    for epsilon in np.unique(results["epsilon"]):
+        own = np.flatnonzero(results["epsilon"] == epsilon)
+        own, chosen = own[np.argsort(results["gamma"][own])], epsilon == model.epsilon_
+        ax.errorbar(results["gamma"][own], results["mean_error"][own], results["standard_error"][own] * chosen, fmt="o-",
+                    color=BLUE if chosen else GREY, ms=4, elinewidth=0.7, label="at its best C" if chosen else None)
+    ax.margins(x=0.05)
+    return mark_choice(ax, "gamma", model.gamma_, results["mean_error"][model.best_index_])
+
+# %% ../../nbs/plots/03_choices.ipynb #179b82ac
+def _plot_svr_cv(model: PathSVRCV, ax: "Axes | None", over: str | None) -> "Axes":
+    error = exact_error(model.scoring or "neg_mean_squared_error")
+    name = f"cross-validated {error} error" if error else "minus the cross-validated score"
+    if over == "gamma":
+        return _plot_over_gamma(model, ax, name)
+    if over is None and ax is None and np.ptp(model.cv_results_["gamma"]):
+        import matplotlib.pyplot as plt
+
+        _, (ax, beside) = plt.subplots(1, 2, figsize=(8.6, 3.6), width_ratios=[3, 2], layout="constrained")
+        _plot_over_gamma(model, beside, "")
+    return _plot_over_C(model, ax, name)
 
 # %% ../../nbs/plots/03_choices.ipynb #da93addb
 def _plot_sparse_cv(model: Any, ax: "Axes | None") -> "Axes":
@@ -90,8 +116,11 @@ def _plot_sparse_cv(model: Any, ax: "Axes | None") -> "Axes":
 def plot_cv(
     model: PathSVRCV | SparseRegressorCV | SparseClassifierCV,  # Fitted
     ax: "Axes | None" = None,  # Where to draw; by default in a new figure
+    over: str | None = None,  # For `PathSVRCV`, "C" or "gamma"; by default C, and in a new figure γ beside it
 ) -> "Axes":
     "The cross-validation error along the path, with its standard error and the choice."
+    if over is not None:
+        as_choice(over, "over", ("C", "gamma") if isinstance(model, PathSVRCV) else ("lambda",))
     require(model, (PathSVRCV, SparseRegressorCV, SparseClassifierCV), "Of a pipeline, pass the last step.")
     check_is_fitted(model, "cv_results_")
-    return _plot_svr_cv(model, ax) if isinstance(model, PathSVRCV) else _plot_sparse_cv(model, ax)
+    return _plot_svr_cv(model, ax, over) if isinstance(model, PathSVRCV) else _plot_sparse_cv(model, ax)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..core.inputs import Array
+from ..core.rows import dense, is_objects
 from .axes import SET_COLORS, SET_MARKERS, labelled_axes, require
 from ..svr.problem import SET_NAMES, bounds, places
 from ..svr.solution import SVRSolution
@@ -26,7 +27,9 @@ def training_points(fit: SVRSolution) -> tuple[Array, Array]:
         raise ValueError("A fit to a precomputed kernel has no feature to be drawn against.")
     if data.X.shape[1] != 1:
         raise ValueError(f"Only a fit to one feature can be drawn, and this one has {data.X.shape[1]}.")
-    return (data.X + data.origin)[:, 0], data.y + data.y_origin
+    if is_objects(data.X):
+        raise ValueError("Only a fit to a numeric feature can be drawn.")
+    return (dense(data.X) + data.origin)[:, 0], data.y + data.y_origin
 
 # %% ../../nbs/plots/05_fit.ipynb #58cc643f
 def plot_fit(

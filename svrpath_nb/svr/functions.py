@@ -46,12 +46,12 @@ def _finish(tracer: Tracer, end: float, tol: float, progress: bool) -> SVRPath:
 
 # %% ../../nbs/svr/27_functions.ipynb #2cd24b90
 def svrpath(
-    X: Any,  # One row per observation, or the kernel matrix if `kernel="precomputed"`
+    X: Any,  # Dense or sparse rows; any objects, for a callable kernel; or the kernel matrix, if "precomputed"
     y: Any,  # The responses
     epsilon: float | None = None,  # Half the tube's width; by default a tenth of y's standard deviation
     *,
-    kernel: Any = "rbf",  # "rbf", "linear", "poly", "precomputed", or a function `k(X, Z)` that returns the matrix
-    gamma: float | str = "scale",  # The scale of "rbf" and "poly": a number, "scale" or "auto"
+    kernel: Any = "rbf",  # "rbf", "laplacian", "linear", "poly", "precomputed", or `k(X, Z)`, giving the matrix
+    gamma: float | str = "scale",  # The scale of "rbf", "laplacian" and "poly": a number, "scale" or "auto"
     degree: int = 3,  # The degree of "poly"
     coef0: float = 0.0,  # The constant of "poly"
     sample_weight: Any = None,  # A weight of 2 counts a row twice

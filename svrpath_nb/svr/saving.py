@@ -9,6 +9,7 @@ __all__ = ['kernel_fields', 'kernel_from', 'data_fields', 'data_from', 'record_f
 import numpy as np
 
 from ..core.kernels import Kernel, make_kernel
+from ..core.rows import rows_field, rows_from
 from ..core.storage import Fields, require, require_indices, require_layout
 from .data import Data
 from .events import NOBODY
@@ -29,17 +30,19 @@ def kernel_from(fields: Fields) -> Kernel:
     return make_kernel(fields["kernel"], float(fields["gamma"]), fields["degree"], fields["coef0"], nothing, nothing)
 
 # %% ../../nbs/svr/16b_saving.ipynb #d68d6b70
-_DATA_LAYOUT = {"X": "f n p", "y": "f n", "weights": "f n", "origin": "f p", "rows": "i n", "weightless": "f others p"}
+_DATA_LAYOUT = {"X": "x n p", "y": "f n", "weights": "f n", "origin": "f p", "rows": "i n", "weightless": "x others p"}
 _DATA = *_DATA_LAYOUT, "y_origin", "names"
 
 
 def data_fields(data: Data) -> Fields:
     "The training data and the kernel, as named arrays and values."
-    return {name: getattr(data, name) for name in _DATA} | kernel_fields(data.kernel)
+    rows = {"X": rows_field(data.X), "weightless": rows_field(data.weightless)}
+    return {name: getattr(data, name) for name in _DATA} | rows | kernel_fields(data.kernel)
 
 # %% ../../nbs/svr/16b_saving.ipynb #6d40492f
 def data_from(fields: Fields) -> Data:
     "The inverse of `data_fields`."
+    fields = fields | {name: rows_from(fields[name]) for name in ("X", "weightless")}
     kernel, lengths = kernel_from(fields), require_layout(fields, _DATA_LAYOUT)
     require_indices(fields, "rows", 0, lengths["n"] + lengths["others"], rising=True)
     require(kernel.form != "precomputed" or lengths["n"] == lengths["p"], "X")

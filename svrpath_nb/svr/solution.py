@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.display import html_table
+from ..core.gram import Gram
 from ..core.inputs import Array
 from ..core.storage import Fields, Stored, require_layout
 from .data import Data, cross_gram
@@ -67,7 +68,7 @@ class SVRSolution(Stored, kind="svr_solution"):
     @cached_property
     def duality_gap(self) -> float:
         "The relative duality gap, computed afresh from θ and the data."
-        return relative_gap(self)
+        return relative_gap(self, self._data.gram)
 
     def _rows_in(self, place: int) -> Array:
         return self._data.rows[places(self._theta, *bounds(self._data.weights, self.tau)) == place]
@@ -103,13 +104,13 @@ class SVRSolution(Stored, kind="svr_solution"):
         return cls(lam, epsilon, tau, data, fields["theta"], fields["coef"], fields["offset"])
 
 # %% ../../nbs/svr/17_solution.ipynb #d0b8a607
-def relative_gap(fit: SVRSolution) -> float:
-    "(P − D) / P for the fit's coefficients and its θ."
+def relative_gap(fit: SVRSolution, gram: Gram) -> float:
+    "(P − D) / P for the fit's coefficients and its θ. `gram` is its kernel matrix."
     data, theta, (lo, hi) = fit._data, fit._theta, bounds(fit._data.weights, fit.tau)
-    h = data.gram.times(fit._coef)
+    h = gram.times(fit._coef)
     residual = data.y - fit._offset - h
     over, under, apart = residual - fit.epsilon, -residual - fit.epsilon, fit._coef - theta / fit.lam
     gap = np.abs(point_gap(theta, over, under, lo, hi)).sum() + abs(fit._offset * theta.sum())
-    gap += fit.lam / 2 * abs(apart @ data.gram.times(apart))
+    gap += fit.lam / 2 * abs(apart @ gram.times(apart))
     objective = point_loss(over, under, lo, hi).sum() + fit.lam / 2 * (fit._coef @ h)
     return float(gap / (max(objective, data.objective_floor(fit.epsilon)) or 1.0))

@@ -44,7 +44,7 @@ def is_met(standard: Standard, states: Array, report: Array) -> bool:
 @stage
 def record(log: Log, working: Array, active: Array, report: Array, results: Results) -> None:
     "Append the stretch in `log` to the `results`."
-    count, rows, width = results.count[0], len(log.states), len(active)
+    count, rows, width = results.filled[0], len(log.states), len(active)
     first_row, first_point, first_value = results.ends[count, 0], results.ends[count, 1], results.ends[count, 2]
     theta = matrix_in(results.theta, first_value, rows, width)
     for row in range(rows):
@@ -57,7 +57,7 @@ def record(log: Log, working: Array, active: Array, report: Array, results: Resu
         results.points[first_point + k] = working[active[k]]
     ends = results.ends[count + 1]
     ends[0], ends[1], ends[2] = first_row + rows, first_point + width, first_value + rows * width
-    results.count[0] = count + 1
+    results.filled[0] = count + 1
 
 # %% ../../nbs/svr/12_stretches.ipynb #1b6566d9
 @stage
@@ -226,7 +226,7 @@ def follow(kernel: Any, track: Track, scratch: Scratch, results: Results, pace: 
             return FAILED
         advanced = track.there.at.t < here.at.t * (1 - 1e-12) or track.there.at.t == course.end
         _note_progress(pace, advanced, _move_to(here, track.there), n)
-        first, last = results.ends[results.count[0] - 1, 0], results.ends[results.count[0], 0] - 1
+        first, last = results.ends[results.filled[0] - 1, 0], results.ends[results.filled[0], 0] - 1
         pace.probe = course.over_lambda and last > first and not results.states[last]["turns"]
         if course.over_lambda and results.loss[last] <= 1e-6 * here.at.reward:
             return MAY_BE_LOSSLESS

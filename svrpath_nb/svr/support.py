@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.inputs import Array
+from ..core.rows import rows_field, rows_from
 from ..core.storage import Fields, require, require_indices, require_layout, rows_not_kept
 from .data import Data
 from .problem import CENTER, LEFT, RIGHT, bounds, places
@@ -26,9 +27,10 @@ class SupportSolution(SVRSolution, kind="svr_support"):
         self._theta, self._offset = fields["theta"], fields["offset"]
         self._coef = self._theta / self.lam if fields["coef"] is None else fields["coef"]
         self.duality_gap, rows, origin = fields["duality_gap"], fields["rows"].astype(int), fields["origin"]
-        origin = np.zeros(fields["vectors"].shape[1]) if origin is None else origin
+        self.vectors = X = rows_from(fields["vectors"])
+        X, origin = (X, np.zeros(X.shape[1])) if origin is None else (X - origin, origin)
         nothing, others = np.empty(0), np.empty((fields["n"] - len(rows), 0))
-        self._vectors = Data(kernel_from(fields), fields["vectors"] - origin, nothing, nothing, origin,
+        self._vectors = Data(kernel_from(fields), X, nothing, nothing, origin,
                              fields["y_origin"], rows, others, fields["names"])
 
     def __getattr__(self, name: str) -> Any:
@@ -57,9 +59,9 @@ class SupportSolution(SVRSolution, kind="svr_support"):
 
     @classmethod
     def _from_fields(cls, fields: Fields) -> Self:
-        layouts = {"vectors": "f m p", "rows": "i m", "theta": "f m", "places": "i m"}
+        layouts = {"vectors": "x m p", "rows": "i m", "theta": "f m", "places": "i m"}
         layouts |= {name: layout for name, layout in [("coef", "f m"), ("origin", "f p")] if fields[name] is not None}
-        p = require_layout(fields, layouts)["p"]
+        p = require_layout(fields | {"vectors": rows_from(fields["vectors"])}, layouts)["p"]
         require_indices(fields, "rows", 0, fields["n"], rising=True)
         require_indices(fields, "places", LEFT, RIGHT + 1)
         require(all(0 <= row < fields["n"] for row in fields["weightless"]), "weightless")
@@ -67,21 +69,21 @@ class SupportSolution(SVRSolution, kind="svr_support"):
         return cls(fields)
 
 # %% ../../nbs/svr/17b_support.ipynb #e39d336b
-def support_only(fit: SVRSolution, support_vectors: Array) -> SupportSolution:
+def support_only(fit: SVRSolution, support_vectors: Any) -> SupportSolution:
     "`fit` without its other rows. `support_vectors` are the input's rows `fit.support`."
     if isinstance(fit, SupportSolution):
         return fit
     data, kept = fit._data, np.flatnonzero((fit._theta != 0) | (fit._coef != 0))
-    vectors = np.empty((len(kept), 0))
-    if data.kernel.form != "precomputed":
-        vectors = data.X[kept] + data.origin
+    vectors = np.empty((len(kept), 0)) if data.kernel.form == "precomputed" else data.X[kept]
+    if data.origin.any():
+        vectors += data.origin
         vectors[fit._theta[kept] != 0] = support_vectors
     return SupportSolution(kernel_fields(data.kernel) | {
         "lam": fit.lam, "epsilon": fit.epsilon, "offset": float(fit._offset), "intercept": fit.intercept,
         "duality_gap": fit.duality_gap, "y_origin": data.y_origin, "names": data.names, "n": data.n_input,
         "origin": data.origin if data.origin.any() else None,
         "weightless": np.setdiff1d(np.arange(data.n_input), data.rows).tolist(),
-        "vectors": vectors, "rows": data.rows[kept].astype(np.int32), "theta": fit._theta[kept],
+        "vectors": rows_field(vectors), "rows": data.rows[kept].astype(np.int32), "theta": fit._theta[kept],
         "coef": None if np.array_equal(fit._coef, fit._theta / fit.lam) else fit._coef[kept],
         "places": places(fit._theta, *bounds(data.weights, None))[kept].astype(np.int8),
     })

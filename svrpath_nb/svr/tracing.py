@@ -98,15 +98,17 @@ class Tracer:
 LOOSE_TOL = 1e-3
 
 
-def insist(tracer: Tracer, path: SVRPath, lam: float, progress: bool, or_nearest: bool = False) -> SVRSolution:
-    "The solution at `lam`, even if `path` has been cut short of it; `or_nearest` to it, rather than an error."
+def insist(tracer: Tracer, path: SVRPath, lam: float, progress: bool, nearest_tol: float = 0.0) -> SVRSolution:
+    "The solution at `lam`, even if `path` has been cut short of it. Given `nearest_tol`, the nearest one will do."
     if not path._cut_short or path.knots[-1] <= lam:
         return path.at(lam)
     rest, advice = tracer.run(lam, LOOSE_TOL, progress), "A smaller C would be exact."
-    if rest._cut_short and not or_nearest:
+    if rest._cut_short and not nearest_tol:
         raise ValueError(f"lambda = 1/C = {lam:.3g} is out of reach. Below {rest.knots[-1]:.3g}, "
                          f"{rest._why_short(advice)}")
     fit = rest.at(rest.knots[-1] if rest._cut_short else lam)
+    if nearest_tol and fit.duality_gap <= nearest_tol:
+        return fit
     message = f"Below lambda = 1/C = {path.knots[-1]:.3g}, {path._why_short(advice)}"
     warnings.warn(f"{message} The duality gap at {fit.lam:.3g} is about {fit.duality_gap:.0e}.", ConvergenceWarning, 3)
     return fit

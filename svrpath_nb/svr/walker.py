@@ -60,7 +60,7 @@ def new_track(gram: Gram, start: Start) -> Track:
     here, there = (new_position(start.t, start.b, new_field(start.theta, values), start.place) for _ in range(2))
     working = np.empty(n, np.int64)
     working[:m] = start.members
-    line = Line._make([*(np.require(part, requirements="CW") for part in start.line[:4]), *start.line[4:]])
+    line = Line._make([*(np.require(part, requirements=["C", "W"]) for part in start.line[:4]), *start.line[4:]])
     return Track(line, here, there, new_ranking(n), np.sqrt(diagonal), np.sqrt(diagonal + shift), shift,
                  factor_of(gram, start.members, shift), np.array([m]), working, np.empty(n, np.int64))
 

@@ -96,7 +96,7 @@ class Stretch(NamedTuple):
 class Results(NamedTuple):
     "Stretches end to end. Row k of `ends` has the number of states, points and values of θ in the first k."
 
-    count: Array  # One number: how many stretches
+    filled: Array  # One number: how many stretches
     ends: Array
     states: Array
     points: Array
@@ -115,15 +115,15 @@ def new_results(size: int, rows: int) -> Results:
 @inlined
 def has_room(results: Results, size: int, rows: int) -> bool:
     "Is there room for two more stretches of this `size` and number of `rows`?"
-    used = results.ends[results.count[0]]
-    return (results.count[0] + 2 < len(results.ends) and used[0] + 2 * rows <= len(results.states)
+    used = results.ends[results.filled[0]]
+    return (results.filled[0] + 2 < len(results.ends) and used[0] + 2 * rows <= len(results.states)
             and used[1] + 2 * size <= len(results.points) and used[2] + 2 * rows * size <= len(results.theta))
 
 # %% ../../nbs/svr/10_workspace.ipynb #06fc9939
 def take_stretches(results: Results) -> list[Stretch]:
     "The stretches in `results`, which is left empty."
-    ends = results.ends[: results.count[0] + 1].tolist()
-    results.count[0], (rows, width, values) = 0, ends[-1]
+    ends = results.ends[: results.filled[0] + 1].tolist()
+    results.filled[0], (rows, width, values) = 0, ends[-1]
     states, loss, df = results.states[:rows].copy(), results.loss[:rows].copy(), results.df[:rows].copy()
     points, theta = results.points[:width].copy(), results.theta[:values].copy()
     return [Stretch(states[a:b], points[p:q], theta[v:w].reshape(b - a, q - p), loss[a:b], df[a:b])
