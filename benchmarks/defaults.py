@@ -40,7 +40,8 @@ def by_glmnet(X, y, X_new, family, l1_ratio, glmnet):
             return np.full((len(X_new), classes) if classes else len(X_new), np.nan)
         (intercept,), (coef,) = read_fit(task, X.shape[1], classes)
     eta = X_new @ coef.T + intercept
-    return softmax(eta, axis=1) if classes else {"binomial": expit, "poisson": np.exp, "gaussian": np.asarray}[family](eta)
+    means = {"binomial": expit, "poisson": np.exp, "gaussian": np.asarray}
+    return softmax(eta, axis=1) if classes else means[family](eta)
 
 
 def by_grid(X, y, X_new):
@@ -87,13 +88,14 @@ def held_out_errors(X, y, family, ours, peer):
 
 
 def report(results):
-    print("| contest | tables | our error over the peer's | over 10% better | over 10% worse |\n|---|--:|--:|--:|--:|")
+    print("| contest | tables | median ratio | geometric mean | 10% better | 10% worse |\n|---" + "|--:" * 5 + "|")
     worse = []
     for contest, rows in sorted(results.items()):
         rows = [row for row in rows if np.isfinite(row[3])]
         ratios = np.array([ours / theirs for _, _, ours, theirs in rows])
         worse += [(contest, *row) for row, ratio in zip(rows, ratios, strict=True) if not ratio <= 1.1]
-        print(f"| {contest} | {len(rows)} | {np.median(ratios):.3f} | {sum(ratios < 1 / 1.1)} | {sum(ratios > 1.1)} |")
+        middles = f"{np.median(ratios):.3f} | {np.exp(np.log(ratios).mean()):.3f}"
+        print(f"| {contest} | {len(rows)} | {middles} | {sum(ratios < 1 / 1.1)} | {sum(ratios > 1.1)} |")
     print("\n| contest | table | rows × columns | our error | the peer's |\n|---|---|---|--:|--:|")
     for contest, name, (n, p), ours, theirs in worse:
         print(f"| {contest} | {name} | {n} × {p} | {ours:.3g} | {theirs:.3g} |")
@@ -104,6 +106,7 @@ def main():
     parser.add_argument("--rscript", default="Rscript", help="an Rscript that has glmnet")
     parser.add_argument("--tables", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0, help="chooses the tables")
+    parser.add_argument("--only", default="", help="run only the contests whose names contain this")
     parser.add_argument("--cache", help="a folder in which to keep the peers' predictions between runs")
     args = parser.parse_args()
     glmnet, memory, results = Peer("glmnet", args.rscript), Memory(args.cache, verbose=0), defaultdict(list)
@@ -115,7 +118,8 @@ def main():
                 X, y = predictors(frame, column), frame[column].to_numpy()
                 y = np.unique(y, return_inverse=True)[1] if task == "classes" else y.astype(float)
                 for contest, *entrants in contests(task, y, peers):
-                    results[contest].append((name, X.shape, *held_out_errors(X, y, *entrants)))
+                    if args.only in contest:
+                        results[contest].append((name, X.shape, *held_out_errors(X, y, *entrants)))
     finally:
         glmnet.stop()
     report(results)

@@ -6,6 +6,8 @@ import types
 from typing import NamedTuple
 
 import joblib
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,7 +37,7 @@ RESIDUAL_FAMILIES = ["gaussian", "huber", "squared_epsilon"]
 def untidy(dense, kind, dtype):
     "`dense` as a read-only sparse matrix whose entries are unsorted, and each split in two."
     tidy = kind(dense)
-    order = np.concatenate([np.tile(np.arange(a, b)[::-1], 2) for a, b in zip(tidy.indptr, tidy.indptr[1:], strict=False)])
+    order = np.concatenate([np.tile(np.arange(a, b)[::-1], 2) for a, b in pairwise(tidy.indptr)])
     matrix = kind(((tidy.data[order] / 2).astype(dtype), tidy.indices[order], 2 * tidy.indptr), dense.shape)
     for part in matrix.data, matrix.indices, matrix.indptr:
         part.flags.writeable = False
@@ -80,7 +82,8 @@ def test_the_units_of_y_change_only_the_units_of_the_answer(family, options, fac
 
 def test_the_two_objectives_of_the_elastic_net():
     scaled = ElasticNet(3 / (50 * y.std()), l1_ratio=0.3, tol=1e-14).fit(X / X.std(axis=0), y / y.std())
-    assert_allclose(sv.SparseRegressor(3, l1_ratio=0.3).fit(X, 50 * y).coef_, 50 * y.std() * scaled.coef_ / X.std(axis=0))
+    raw = sv.SparseRegressor(3, l1_ratio=0.3).fit(X, 50 * y)
+    assert_allclose(raw.coef_, 50 * y.std() * scaled.coef_ / X.std(axis=0))
     raw = sv.SparseRegressor(3, l1_ratio=0.3, standardize=False).fit(X, 50 * y)
     assert_allclose(raw.coef_, ElasticNet(3, l1_ratio=0.3, tol=1e-14).fit(X, 50 * y).coef_)
 
@@ -173,7 +176,8 @@ def test_offset_columns_of_classes():
     offsets = np.c_[offsets, np.zeros(200)]
     inside = sv.SparseClassifierCV(offset_column=[4, 5, 6, 7], n_lambdas=5, scoring="neg_log_loss", upper=[1] * 8)
     outside = sv.SparseClassifierCV(n_lambdas=5, upper=[1] * 4).fit(X, labels, offset=offsets)
-    assert_allclose(inside.fit(np.c_[X, offsets], labels).predict_proba(np.c_[X, offsets]), outside.predict_proba(X, offsets))
+    both = np.c_[X, offsets]
+    assert_allclose(inside.fit(both, labels).predict_proba(both), outside.predict_proba(X, offsets))
     assert_allclose(2 * inside.cv_results_["mean_error"], outside.cv_results_["mean_error"])
     for column in "e", 4, [0, 0]:
         with pytest.raises(ValueError, match="offset_column"):
@@ -187,7 +191,8 @@ def test_a_column_that_is_constant_but_for_rounding(store, dtype, options):
     total = np.random.default_rng(0).dirichlet(np.ones(9), 200).astype(dtype).sum(axis=1)
     assert np.ptp(total) > 0
     assert not sv.glm_path(store(np.c_[X, total]), y, **options).coefs[:, -1].any()
-    rounded, exact = (sv.glm_path(store(np.c_[X, c]), y + 5, fit_intercept=False, lambdas=0.1) for c in (total, np.ones(200)))
+    options = dict(fit_intercept=False, lambdas=0.1)
+    rounded, exact = (sv.glm_path(store(np.c_[X, c]), y + 5, **options) for c in (total, np.ones(200)))
     assert_allclose(rounded.coefs, exact.coefs, atol=1e-4)
 
 
@@ -224,7 +229,8 @@ def test_separated_fits_are_neither_chosen_nor_drawn(penalty, scoring):
     path = sv.glm_path(X, labels, "binomial", penalty)
     assert path.converged.all() and "separated" in path.stop_reason
     with pytest.warns(ConvergenceWarning, match="no finite optimum"):
-        model = sv.SparseClassifierCV(penalty=penalty, scoring=scoring, lambdas=np.geomspace(0.3, 1e-5, 40)).fit(X, labels)
+        lambdas = np.geomspace(0.3, 1e-5, 40)
+        model = sv.SparseClassifierCV(penalty=penalty, scoring=scoring, lambdas=lambdas).fit(X, labels)
     assert model.path_.separated[-1] and model.converged_ and model.lam_ > model.lambdas_[model.path_.separated][0]
     assert len(sv.plot_coefs(model.path_).lines[0].get_xdata()) == np.sum(~model.path_.separated)
     assert np.ptp(sv.plot_cv(model).get_ylim()) < 3

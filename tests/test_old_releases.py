@@ -61,7 +61,8 @@ for release in tests.RELEASES.values():
 
 
 def test_every_class_may_move(tmp_path):
-    package = shutil.copytree(Path(sv.__file__).parent, tmp_path / "svrpath_nb", ignore=shutil.ignore_patterns("__pyc*"))
+    caches = shutil.ignore_patterns("__pycache__")
+    package = shutil.copytree(Path(sv.__file__).parent, tmp_path / "svrpath_nb", ignore=caches)
     folders = [folder.name for folder in package.iterdir() if folder.is_dir()]
     for file in package.rglob("*.py"):
         pattern = rf"(from \.\.|from svrpath_nb\.)({'|'.join(folders)})\b"

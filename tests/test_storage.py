@@ -43,7 +43,8 @@ def test_every_route_gives_the_same_answers_and_names_no_class(name):
 
 @pytest.mark.parametrize("fit", [
     lambda X, y, w: sv.glm_path(X, y, sample_weight=w, offset=w), lambda X, y, w: sv.glm_path(X, y > 0, "binomial"),
-    lambda X, y, w: sv.SparseRegressorCV(family="huber").fit(X, y, w), lambda X, y, w: sv.SparseClassifier().fit(X, y > 0),
+    lambda X, y, w: sv.SparseRegressorCV(family="huber").fit(X, y, w),
+    lambda X, y, w: sv.SparseClassifier().fit(X, y > 0),
     lambda X, y, w: sv.SparseClassifierCV(lambda_min_ratio=0.1).fit(X, np.digitize(y, [-1, 1])),
 ])
 def test_the_size_of_a_stored_sparse_model_does_not_depend_on_its_rows(fit):

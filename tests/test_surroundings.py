@@ -58,7 +58,8 @@ def test_groups_are_routed_to_the_splitter(estimator, target):
     groups = np.arange(60) % 6
     expected = errors(estimator(cv=GroupKFold(3)).fit(X, target, groups=groups))
     with sklearn.config_context(enable_metadata_routing=True):
-        assert_array_equal(errors(make_pipeline(estimator(cv=GroupKFold(3))).fit(X, target, groups=groups)[0]), expected)
+        routed = make_pipeline(estimator(cv=GroupKFold(3))).fit(X, target, groups=groups)
+        assert_array_equal(errors(routed[0]), expected)
         aliased = estimator(cv=GroupKFold(3).set_split_request(groups="site"))
         assert_array_equal(errors(make_pipeline(aliased).fit(X, target, site=groups)[0]), expected)
         nested = cross_validate(estimator(cv=GroupKFold(2)), X, target, cv=GroupKFold(2), params={"groups": groups})

@@ -58,6 +58,12 @@ def last_step(errors: dict[float, float]) -> list[float]:
     slope, curvature = (above - below) / 2, above + below - 2 * at
     return [step - slope / curvature] if slope**2 > 0.01 * abs(at) * curvature else []
 
+# %% ../../nbs/estimators/03b_gamma_search.ipynb #ec71d165
+def _fits_in_the_tube(candidate: Candidate) -> bool:
+    "Did the paths end with every point in the tube, either at their best or with few points holding it?"
+    cv = candidate.cv
+    return cv.finished and (cv.Cs[-1] < 2 * cv.Cs[cv.best] or cv.elbow < len(candidate.data.y) / 5)
+
 # %% ../../nbs/estimators/03b_gamma_search.ipynb #eec76ecc
 def search_gamma(start: float, evaluate: Callable[[list[tuple[float, float]], float], list[list[Candidate]]]) -> list:
     """The candidates of each γ tried, in order of γ.
@@ -80,8 +86,7 @@ def search_gamma(start: float, evaluate: Callable[[list[tuple[float, float]], fl
         errors.update({step: min(each.error for each in found[step]) for step in steps})
 
     run([-1, 0])
-    noiseless = any(each.cv.finished and each.cv.Cs[-1] < 2 * each.cv.Cs[each.cv.best] for each in found[-1] + found[0])
-    data = found[0][0].data
+    noiseless, data = any(map(_fits_in_the_tube, found[-1] + found[0])), found[0][0].data
     highest = max(HIGHEST_USUAL, np.log2(len(data.y) / 10) // data.X.shape[1])
     while steps := next_steps(errors, best_C(min(found)) * data.lambda_unit, noiseless, highest):
         run(steps)

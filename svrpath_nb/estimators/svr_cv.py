@@ -18,7 +18,7 @@ from ..core.inputs import Array, as_choice, as_number, as_weights
 from ..core.kernels import RADIAL
 from ..core.rows import as_rows_like
 from ..core.storage import Fields, require, require_layout, rows_not_kept
-from .exact_cv import Candidate, FoldWalk, cross_validate, exact_error
+from .exact_cv import Candidate, FoldWalk, cross_validate, distrust_extremes, exact_error
 from .folds import CrossValidated, Fold
 from .gamma_search import has_gamma_to_search, natural_gamma, search_gamma
 from .scoring import check_scoring
@@ -184,6 +184,8 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
             candidates = search_gamma(natural_gamma(whole), evaluate)
         else:
             candidates = sum(evaluate([("scale" if searching else gamma, 0.0) for gamma in gammas], None), [])
+        if self.C_max is None:
+            distrust_extremes(candidates)
         self._refit(X, candidates, exact=bool(exact_error(scoring)))
         if not searching and (complaint := _edge_complaint(self.cv_results_["gamma"], self.gamma_)):
             warnings.warn(complaint, stacklevel=2)

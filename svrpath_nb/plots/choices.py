@@ -85,7 +85,8 @@ def _plot_over_gamma(model: PathSVRCV, ax: "Axes | None", name: str) -> "Axes":
     for epsilon in np.unique(results["epsilon"]):
         own = np.flatnonzero(results["epsilon"] == epsilon)
         own, chosen = own[np.argsort(results["gamma"][own])], epsilon == model.epsilon_
-        ax.errorbar(results["gamma"][own], results["mean_error"][own], results["standard_error"][own] * chosen, fmt="o-",
+        bars = results["standard_error"][own] * chosen
+        ax.errorbar(results["gamma"][own], results["mean_error"][own], bars, fmt="o-",
                     color=BLUE if chosen else GREY, ms=4, elinewidth=0.7, label="at its best C" if chosen else None)
     ax.margins(x=0.05)
     return mark_choice(ax, "gamma", model.gamma_, results["mean_error"][model.best_index_])

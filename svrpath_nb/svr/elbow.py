@@ -10,8 +10,6 @@ __all__ = ['Points', 'Elbow', 'shortfall', 'aim', 'theta_change', 'level_change'
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ..core.cache import Rows, fetch
 from ..core.cholesky import append, backward, close_gap, dot, forward, remove
 from ..core.gram import add_rows
