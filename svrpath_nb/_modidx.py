@@ -667,6 +667,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                           'svrpath_nb.core.parallel._Signal': ('core/parallel.html#_signal', 'svrpath_nb/core/parallel.py'),
                                           'svrpath_nb.core.parallel._Signal.__reduce__': ( 'core/parallel.html#_signal.__reduce__',
                                                                                            'svrpath_nb/core/parallel.py'),
+                                          'svrpath_nb.core.parallel._in_threads': ( 'core/parallel.html#_in_threads',
+                                                                                    'svrpath_nb/core/parallel.py'),
                                           'svrpath_nb.core.parallel._run_job': ( 'core/parallel.html#_run_job',
                                                                                  'svrpath_nb/core/parallel.py'),
                                           'svrpath_nb.core.parallel._thread_pools': ( 'core/parallel.html#_thread_pools',

@@ -8,13 +8,15 @@ __all__ = ['T', 'stop_if_cancelled', 'run_jobs']
 # %% ../../nbs/core/15_parallel.ipynb #5418beac
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from joblib import effective_n_jobs
+from joblib.parallel import ThreadingBackend, get_active_backend
+from sklearn import get_config, set_config
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
@@ -72,13 +74,27 @@ def _run_job(job: Callable[..., T], arguments: tuple, signal: _Signal) -> T:
     finally:
         _SIGNAL.reset(token)
 
-# %% ../../nbs/core/15_parallel.ipynb #a046691f
+# %% ../../nbs/core/15_parallel.ipynb #5c5bf0d5
+def _in_threads(tasks: list[tuple], workers: int) -> list:
+    pool = ThreadPoolExecutor(workers, initializer=partial(set_config, **get_config()))
+    try:
+        futures = [pool.submit(_run_job, *task) for task in tasks]
+        for future in as_completed(futures):
+            future.result()  # Raises the first failure
+        return [future.result() for future in futures]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+# %% ../../nbs/core/15_parallel.ipynb #93286928
 def run_jobs(job: Callable[..., T], arguments: Iterable[tuple], n_jobs: int | None) -> list[T]:
     "`job(*a)` for each `a` in `arguments`, in order, on the active joblib backend."
     if (workers := effective_n_jobs(n_jobs)) == 1:
         return [job(*each) for each in arguments]
     signal = _Signal()
+    tasks = [(job, each, signal) for each in arguments]
     try:
-        return Parallel(workers, prefer="threads")(delayed(_run_job)(job, each, signal) for each in arguments)
+        if isinstance(get_active_backend(prefer="threads")[0], ThreadingBackend):
+            return _in_threads(tasks, workers)
+        return Parallel(workers)(delayed(_run_job)(*task) for task in tasks)
     finally:
         signal.set()

@@ -92,7 +92,7 @@ def _near_identity(gram: Gram) -> bool:
 def short_cut(gram: Gram, data: Data, lam: float, epsilon: float, tol: float,
               cache_bytes: float) -> tuple[SVRSolution, int] | None:
     "The certified solution and the number of steps to it, or `None`."
-    if not (smo := SMO(gram, data, lam, epsilon, cache_bytes)).reach(3e-3, 6 * len(data.y)):
+    if not (smo := SMO(gram, data, lam, epsilon, cache_bytes)).reach(3e-3, 4000 + 6 * len(data.y)):
         return None
     if fit := finish_by_smo(smo, gram, data, lam, epsilon, tol):
         return fit, smo.count
