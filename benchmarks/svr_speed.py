@@ -208,7 +208,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", nargs="*", metavar="table", help=", ".join(tables))
     chosen = [tables[name] for name in parser.parse_args().tables or tables]
-    trace(*data("quakes"))  # compile
+    trace(*data("quakes")), trace(*data("diamonds"))  # compile, for stored kernels and for computed ones
     with threadpool_limits(1):
         for table in chosen:
             table()

@@ -21,6 +21,7 @@ import svrpath_nb as sv
 X = np.column_stack([np.linspace(-2, 2, 20), np.cos(np.arange(20))])
 y = np.sin(2 * X[:, 0]) + 0.3 * np.sin(7 * np.arange(20))
 WEIGHTS, LABELS, K = np.arange(20) % 4, np.array(list("abc"))[np.digitize(y, [-0.4, 0.4])], (X @ X.T + 1) ** 2
+WIDE = sparse.csr_array(np.eye(20, 1000) + np.eye(20, 1000, 1))
 KEEP = {"keep_data": True} if hasattr(sv.PathSVR(), "keep_data") else {}
 
 
@@ -51,6 +52,9 @@ CASES = {
     "PathSVRCV": (lambda: sv.PathSVRCV(**KEEP).fit(X, y), lambda model: model.path_.predict(X, 1 / model.C_)),
     "SparseRegressor": (lambda: sv.SparseRegressor().fit(X, y), lambda model: model.predict(X)),
     "SparseClassifierCV": (lambda: sv.SparseClassifierCV(n_lambdas=5).fit(X, y > 0), lambda m: m.predict_proba(X)),
+    "laplacian": (lambda: sv.PathSVRCV(kernel="laplacian").fit(X, y), lambda model: model.predict(X)),
+    "sparse rows": (lambda: sv.PathSVR().fit(WIDE, y), lambda model: model.predict(WIDE)),
+    "sparse rows' path": (lambda: sv.svrpath(WIDE, y, lambda_min=0.1), lambda path: path.predict(WIDE, 0.3)),
     "used path": (lambda: used(sv.quantile_path(K, y, 0.7, kernel="precomputed", sample_weight=WEIGHTS)),
                   lambda path: np.r_[path.predict(lam=30.0), path.intercepts]),
     "events": (lambda: sv.svrpath(X, y).events, lambda events: [event.point + event.knot for event in events]),

@@ -28,8 +28,7 @@ def assert_whole(name, old, answer):
     assert_allclose(ask(old), answer, rtol=1e-7, atol=1e-7)
 
 
-@pytest.mark.parametrize("release", sorted(RELEASES))
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("release, name", [(file, name) for file in sorted(RELEASES) for name in RELEASES[file]])
 def test_what_a_release_stored_opens(release, name):
     forms, answer = RELEASES[release][name]
     for route, stored in forms.items():
