@@ -88,14 +88,13 @@ def held_out_errors(X, y, family, ours, peer):
 
 
 def report(results):
-    print("| contest | tables | median ratio | geometric mean | 10% better | 10% worse |\n|---" + "|--:" * 5 + "|")
+    print("| contest | tables | median ratio | over 10% better | over 10% worse |\n|---|--:|--:|--:|--:|")
     worse = []
     for contest, rows in sorted(results.items()):
         rows = [row for row in rows if np.isfinite(row[3])]
         ratios = np.array([ours / theirs for _, _, ours, theirs in rows])
         worse += [(contest, *row) for row, ratio in zip(rows, ratios, strict=True) if not ratio <= 1.1]
-        middles = f"{np.median(ratios):.3f} | {np.exp(np.log(ratios).mean()):.3f}"
-        print(f"| {contest} | {len(rows)} | {middles} | {sum(ratios < 1 / 1.1)} | {sum(ratios > 1.1)} |")
+        print(f"| {contest} | {len(rows)} | {np.median(ratios):.3f} | {sum(ratios < 1 / 1.1)} | {sum(ratios > 1.1)} |")
     print("\n| contest | table | rows × columns | our error | the peer's |\n|---|---|---|--:|--:|")
     for contest, name, (n, p), ours, theirs in worse:
         print(f"| {contest} | {name} | {n} × {p} | {ours:.3g} | {theirs:.3g} |")

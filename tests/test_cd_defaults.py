@@ -3,11 +3,10 @@
 import pickle
 import sys
 import types
+from itertools import pairwise
 from typing import NamedTuple
 
 import joblib
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -12,7 +12,11 @@ ROOT = Path(__file__).parents[1]
 
 FIT = """
 import sys
-sys.modules.update(nbdev=None, fastcore=None, pandas=None, IPython=None)  # importing any of these now fails
+class Absent:
+    def find_spec(name, *_):
+        if name in ("nbdev", "fastcore", "pandas", "IPython"):
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent)
 import svrpath_nb
 path = svrpath_nb.svrpath([0, 1, 2, 3, 4], [0, 2, 1, 4, 3], progress=False)
 assert path.at(0.1).duality_gap < 1e-8

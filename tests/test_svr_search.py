@@ -120,6 +120,7 @@ def test_sparse_rows_give_the_dense_fit(fit, kernel, p):
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_wide_sparse_rows_stay_sparse(kernel):
     X = sparse.random_array((300, 200_000), density=2e-4, format="csr", random_state=0)
+    X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)  # as libsvm needs them
     y = X[:, :50_000].sum(axis=1)
     expected = SVR(kernel=kernel, tol=1e-9).fit(X, y).predict(X)
     sv.PathSVR(kernel=kernel).fit(X[:20], y[:20])

@@ -21,9 +21,7 @@ from ..core.inputs import Array
 # %% ../../nbs/estimators/03_scoring.ipynb #2c73ad68
 def takes_weights(scorer: Callable[..., Any]) -> bool:
     "Can `scorer` be given a `sample_weight`?"
-    if hasattr(scorer, "get_metadata_routing"):
-        return "sample_weight" in scorer.get_metadata_routing().score.requests
-    parameters = signature(scorer).parameters
+    parameters = signature(getattr(scorer, "_score_func", scorer)).parameters
     return "sample_weight" in parameters or any(each.kind == each.VAR_KEYWORD for each in parameters.values())
 
 # %% ../../nbs/estimators/03_scoring.ipynb #21a38d81

@@ -184,7 +184,7 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
             candidates = search_gamma(natural_gamma(whole), evaluate)
         else:
             candidates = sum(evaluate([("scale" if searching else gamma, 0.0) for gamma in gammas], None), [])
-        if self.C_max is None:
+        if self.C_max is None and self.kernel != "linear":
             distrust_extremes(candidates)
         self._refit(X, candidates, exact=bool(exact_error(scoring)))
         if not searching and (complaint := _edge_complaint(self.cv_results_["gamma"], self.gamma_)):

@@ -70,7 +70,8 @@ def plot_thetas(
     ax = path_axes(ax, path.parameter, "θ" if len(rows) == n else f"θ, for {len(rows):,} of {n:,} rows")
     lines = LineCollection([corners(t, theta) for theta in thetas], linewidths=0.8, alpha=0.75)
     lines.set(**{"colors": [RED if theta.sum() > 0 else BLUE for theta in thetas]} | style)
-    ax.add_collection(lines)
+    ax.add_collection(lines, autolim=False)
+    ax.update_datalim([(t.min(), thetas.min(initial=0)), (t.max(), thetas.max(initial=0))])
     ax.autoscale_view()
     return ax
 
