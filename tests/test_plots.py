@@ -14,7 +14,7 @@ import svrpath_nb as sp
 from svrpath_nb.plots.paths import set_sizes
 from svrpath_nb.svr.problem import SET_NAMES
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning", "ignore::DeprecationWarning")
 
 rng = np.random.default_rng(0)
 x = rng.uniform(10, 16, (30, 1))
