@@ -29,6 +29,7 @@ def test_order_units_and_repeats_change_nothing(problem):
 
 
 HARD_SEEDS = {
+    "SMO leaves a force within rounding of its bound": 26909,
     "exchanges at the top of the ε path": 1369,
     "a lone member a rounding error from its bound": 2240,
     "a lone member with a large shortfall": 5259,

@@ -75,7 +75,8 @@ def finish_by_smo(smo: SMO, gram: Gram, data: Data, lam: float, epsilon: float, 
         if not m or not smo.reach(10.0**-digit, (budget - smo.count) * 2 / (digits + 2 - digit)):
             return None
     rounding = NOISE * smo.market.diagonal.max() * np.linalg.norm(theta)
-    if rounding > tol * smo.unit or not len(elbow := np.flatnonzero((0 < abs(theta)) & (abs(theta) < weights))):
+    elbow = np.flatnonzero((1e-6 * weights < abs(theta)) & (abs(theta) < (1 - 1e-6) * weights))
+    if rounding > tol * smo.unit or not len(elbow):
         return None
     b = np.mean(smo.market.residual[elbow] + smo.market.to_rise[elbow])
     fit = SVRSolution(lam, epsilon, None, data, theta, theta / lam, b / lam)
