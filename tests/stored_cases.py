@@ -53,6 +53,7 @@ CASES = {
     "SparseRegressor": (lambda: sv.SparseRegressor().fit(X, y), lambda model: model.predict(X)),
     "SparseClassifierCV": (lambda: sv.SparseClassifierCV(n_lambdas=5).fit(X, y > 0), lambda m: m.predict_proba(X)),
     "laplacian": (lambda: sv.PathSVRCV(kernel="laplacian").fit(X, y), lambda model: model.predict(X)),
+    "dummies": (lambda: sv.PathSVR().fit(np.eye(20), y), lambda model: model.predict(np.eye(20))),
     "sparse rows": (lambda: sv.PathSVR().fit(WIDE, y), lambda model: model.predict(WIDE)),
     "sparse rows' path": (lambda: sv.svrpath(WIDE, y, lambda_min=0.1), lambda path: path.predict(WIDE, 0.3)),
     "used path": (lambda: used(sv.quantile_path(K, y, 0.7, kernel="precomputed", sample_weight=WEIGHTS)),

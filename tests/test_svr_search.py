@@ -143,6 +143,14 @@ def test_a_one_hot_pipeline():
     assert 1 - scores.mean() < 1.1 * (1 - cross_val_score(peer, X, y, cv=FOLDS).mean())
 
 
+def test_one_hot_support_vectors_are_stored_as_compactly_as_by_svr():
+    X = OneHotEncoder().fit_transform(np.random.default_rng(0).integers(0, 8, (500, 10)))
+    y = X @ np.sin(np.arange(80))
+    ours, theirs = sv.PathSVR().fit(X, y), SVR().fit(X, y)
+    assert len(stored := pickle.dumps(ours)) < 1.5 * len(pickle.dumps(theirs))
+    assert_array_equal(pickle.loads(stored).predict(X), ours.predict(X))
+
+
 def shared_letters(A, B):
     assert type(A) is type(B) is list
     return np.array([[len(set(a) & set(b)) for b in B] for a in A])

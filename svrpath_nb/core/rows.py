@@ -75,9 +75,11 @@ def dense(X: Any) -> Array:
 
 # %% ../../nbs/core/12_rows.ipynb #0c0eacb0
 def rows_field(X: Any) -> Any:
-    "Checked rows as a stored field."
+    "Checked rows as a stored field. Dense rows that are mostly zero, as dummies are, are stored as sparse ones."
     if sparse.issparse(X):
-        return {"data": X.data, "indices": X.indices, "indptr": X.indptr, "shape": X.shape}
+        return {"data": X.data, "indices": X.indices, "indptr": X.indptr, "shape": X.shape, "dense": False}
+    if not is_objects(X) and 2 * np.count_nonzero(X) + 100 < X.size:
+        return rows_field(sparse.csr_array(X)) | {"dense": True}
     return np.asarray(X)
 
 # %% ../../nbs/core/12_rows.ipynb #d0f63d6e
@@ -87,4 +89,4 @@ def rows_from(field: Fields | Array) -> Any:
         return field.view(_Objects) if is_objects(field) else field
     X = sparse.csr_array((field["data"], field["indices"], field["indptr"]), field["shape"])
     X.check_format(full_check=True)
-    return X
+    return X.toarray() if field["dense"] else X
