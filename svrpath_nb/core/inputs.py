@@ -136,10 +136,11 @@ def as_new_rows(
     names: list[str] | None,  # Their names, if they had any
     name: str = "X_new",  # The argument's name, for errors
     accept_sparse: bool | str = False,  # As in `as_matrix`
+    copy: bool = True,  # Likewise
 ) -> Any:
     "`as_matrix`, for rows that must have the columns of the training data."
     require_columns(X, names, name)
-    X = as_matrix(X, name, accept_sparse=accept_sparse)
+    X = as_matrix(X, name, accept_sparse=accept_sparse, copy=copy)
     if X.shape[1] != n_columns:
         raise ValueError(f"{name} has {X.shape[1]} columns, but {n_columns} are needed.")
     return X

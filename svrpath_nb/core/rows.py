@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .inputs import Array, as_matrix, require_columns
+from .inputs import Array, as_matrix, as_new_rows
 from .storage import Fields
 
 # %% ../../nbs/core/12_rows.ipynb #27f1f729
@@ -63,9 +63,7 @@ def as_rows_like(X: Any, seen: Any, n_columns: int, names: list[str] | None, nam
     "New rows `X`, checked against those `seen` in training and put in the same form."
     if is_objects(seen):
         return _as_objects(X, name)
-    require_columns(X, names, name)
-    if (X := as_matrix(X, name, accept_sparse="csr", copy=False)).shape[1] != n_columns:
-        raise ValueError(f"{name} has {X.shape[1]} columns, but {n_columns} are needed.")
+    X = as_new_rows(X, n_columns, names, name, accept_sparse="csr", copy=False)
     return sparse.csr_array(X) if sparse.issparse(seen) else dense(X)
 
 # %% ../../nbs/core/12_rows.ipynb #31616afb

@@ -13,7 +13,6 @@ from numbers import Integral
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
 from scipy.special import log_expit, log_softmax
 from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.exceptions import ConvergenceWarning
@@ -22,6 +21,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ..cd.glm import PER_COLUMN, GLMPath, linear_predictor, mean_response, trace
 from ..core.inputs import Array, as_choice, as_number, as_weights, in_column_order
+from ..core.rows import dense
 from ..core.storage import require, require_indices, require_layout
 from .base import Estimator
 
@@ -123,7 +123,7 @@ class SparseModel(Estimator):
         if len(columns):
             if offset is not None:
                 raise ValueError("Give the offset as offset_column or as offset, not as both.")
-            offset = X[:, columns].toarray() if sparse.issparse(X) else X[:, columns]
+            offset = dense(X[:, columns])
             features = X[:, np.delete(np.arange(X.shape[1]), columns)]
         options |= {name: getattr(self, name) for name in _FOR_GLM_PATH}
         return Task(features, y, weights, offset, options | {name: self._per_feature(name) for name in PER_COLUMN}, X)

@@ -17,6 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ..cd.extending import extended, too_short, worth_going_higher, worth_going_lower
 from ..cd.glm import GLMPath, solve_from, trace
+from ..cd.separation import usable
 from ..core.inputs import Array, as_choice, as_number
 from ..core.parallel import run_jobs
 from ..core.storage import Fields, require
@@ -28,7 +29,7 @@ from .sparse_folds import FoldErrors, run_fold
 # %% ../../nbs/estimators/10_sparse_cv.ipynb #173decf3
 def _eligible(path: GLMPath, mean: Array) -> Array:
     "Which values of λ may be chosen."
-    eligible = ~path.separated | path.separated.all()
+    eligible = usable(path.separated)
     empty = path.lambdas >= (path.lambda_max if path._model.penalty.l1_ratio else np.inf)
     if (others := eligible & ~empty).any():
         eligible &= ~(empty & (mean == mean[others.argmax()]))

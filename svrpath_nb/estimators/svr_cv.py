@@ -128,6 +128,10 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
         check_is_fitted(self, "C_")
         return {"C": self.C_, "epsilon": self.epsilon_, "gamma": self.gamma_}
 
+    @property
+    def _scoring(self) -> Any:
+        return self.scoring or "neg_mean_squared_error"
+
     def _to_store(self, fitted: Fields) -> Fields:
         fitted = super()._to_store(fitted)
         if not self.keep_data:
@@ -165,15 +169,15 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
             for epsilon in epsilons:
                 walks.append([FoldWalk(k, self._tracer(data, epsilon), *parts[k][1]) for k, data in enumerate(datas)])
             found.append([Candidate(whole.with_gamma(gamma), each, self.tol, C_max, C, rival) for each in walks])
-        cross_validate(sum(found, []), self.scoring or "neg_mean_squared_error", self.n_jobs)
+        cross_validate(sum(found, []), self._scoring, self.n_jobs)
         return found
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **params: Any) -> Self:
         "Cross-validate, then trace the path of the best ε and γ. `groups`, and routed metadata, go to the splitter."
         as_choice(self.rule, "rule", ("min", "1se"))
         (X, y), gammas = self._training_arrays(X, y), _listed(self.gamma, "gamma")
-        weights, scoring = as_weights(sample_weight, len(y)), self.scoring or "neg_mean_squared_error"
-        check_scoring(scoring, weights)
+        weights = as_weights(sample_weight, len(y))
+        check_scoring(self._scoring, weights)
         whole, searching = self._data(X, y, weights), isinstance(self.gamma, str) and self.gamma == "search"
         if len(gammas) > 1 and self.kernel not in (*RADIAL, "poly"):
             raise ValueError("gamma lists several values, but only the kernels 'rbf', 'laplacian' and 'poly' have one.")
@@ -186,12 +190,12 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
             candidates = sum(evaluate([("scale" if searching else gamma, 0.0) for gamma in gammas], None), [])
         if self.C_max is None and self.kernel != "linear":
             distrust_extremes(candidates)
-        self._refit(X, candidates, exact=bool(exact_error(scoring)))
+        self._refit(X, candidates)
         if not searching and (complaint := _edge_complaint(self.cv_results_["gamma"], self.gamma_)):
             warnings.warn(complaint, stacklevel=2)
         return self
 
-    def _refit(self, X: Any, candidates: list[Candidate], exact: bool) -> Self:
+    def _refit(self, X: Any, candidates: list[Candidate]) -> Self:
         "Choose among the `candidates`, and trace the winner."
         self.cv_results_ = results = _results(candidates)
         self.best_index_ = best = int(np.argmin(results["mean_error"]))
@@ -199,7 +203,7 @@ class PathSVRCV(CrossValidated, BaseSVR, kind="svr_cv_estimator"):
         winner, cv = candidates[best], candidates[best].cv
         if complaint := _complaint(winner):
             warnings.warn(complaint, ConvergenceWarning, stacklevel=3)
-        tracer, C = self._tracer(winner.data, self.epsilon_), cv.chosen_C(self.rule, exact)
+        tracer, C = self._tracer(winner.data, self.epsilon_), cv.chosen_C(self.rule, bool(exact_error(self._scoring)))
         self.path_ = tracer.run(1 / cv.Cs[-1], self.tol)
         solution = insist(tracer, self.path_, 1 / C, False, nearest_tol=self.tol)
         self.C_ = C if solution.lam == 1 / C else 1 / solution.lam

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from ..cd.separation import usable
 from ..core.inputs import Array, as_choice
 from ..estimators.exact_cv import exact_error
 from ..estimators.sparse_cv import SparseClassifierCV, SparseRegressorCV
@@ -93,7 +94,7 @@ def _plot_over_gamma(model: PathSVRCV, ax: "Axes | None", name: str) -> "Axes":
 
 # %% ../../nbs/plots/03_choices.ipynb #179b82ac
 def _plot_svr_cv(model: PathSVRCV, ax: "Axes | None", over: str | None) -> "Axes":
-    error = exact_error(model.scoring or "neg_mean_squared_error")
+    error = exact_error(model._scoring)
     name = f"cross-validated {error} error" if error else "minus the cross-validated score"
     if over == "gamma":
         return _plot_over_gamma(model, ax, name)
@@ -106,7 +107,7 @@ def _plot_svr_cv(model: PathSVRCV, ax: "Axes | None", over: str | None) -> "Axes
 
 # %% ../../nbs/plots/03_choices.ipynb #da93addb
 def _plot_sparse_cv(model: Any, ax: "Axes | None") -> "Axes":
-    shown = ~model.path_.separated | model.path_.separated.all()
+    shown = usable(model.path_.separated)
     lams, mean, standard_error = (model.cv_results_[key][shown] for key in ("lam", "mean_error", "standard_error"))
     name = "cross-validated deviance" if model.scoring is None else "minus the cross-validated score"
     ax = path_axes(ax, "lambda", name)

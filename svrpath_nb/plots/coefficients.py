@@ -12,6 +12,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from ..cd.glm import GLMPath
+from ..cd.separation import usable
 from ..cd.solve import SolutionPath
 from ..core.inputs import Array, as_number
 from .axes import GREY, PALETTE, path_axes, require
@@ -54,7 +55,7 @@ def plot_coefs(
     "Each coefficient against λ, with the largest named. A λ of zero, or one with no finite optimum, is left out."
     require(path, (GLMPath, SolutionPath), "Of a cross-validated estimator, pass its path_.")
     names, n_labels = _names_of(path, names), int(as_number(n_labels, "n_labels", 0))
-    shown = (path.lambdas > 0) & (~path.separated | path.separated.all())
+    shown = (path.lambdas > 0) & usable(path.separated)
     lams, coefs = path.lambdas[shown], _coefs_of(path, of_class)[shown]
     if not len(lams):
         raise ValueError("The path has no λ above zero to draw.")
